@@ -1,0 +1,72 @@
+/** Files as the gates, the ledger and undo know them. A path is real, and relative when it is inside the workspace. */
+
+/** Content by its SHA-256, in hex. */
+export interface Blobs {
+  put(bytes: Uint8Array): string;
+  get(hash: string): Buffer;
+}
+
+export interface FileState {
+  /** A blob: the file's bytes, or a symbolic link's target. */
+  hash: string;
+  mode: number;
+  link?: true;
+}
+
+/** Null is a file that does not exist. */
+export interface FileChange {
+  path: string;
+  before: FileState | null;
+  after: FileState | null;
+}
+
+export type LineRange = readonly [from: number, to: number];
+
+/** Lines of a file that were shown to the model. */
+export interface Sighting {
+  path: string;
+  /** The file's content then: see `Workspace.version`. */
+  version: string;
+  via: "search" | "read" | "write";
+  lines: LineRange[];
+  /** How many lines the file has. Unset when that is unknown or a shown line was shortened, so the file never counts as wholly seen. */
+  total?: number;
+}
+
+export interface Place {
+  path: string;
+  line: number;
+}
+
+/** A path that a call would touch, with what the approval policy needs to know of it. */
+export interface PathFact {
+  path: string;
+  /** `own` is the product's memory, skills and task logs. */
+  zone: "workspace" | "own" | "outside";
+  /** `.env`, a private key. */
+  secret: boolean;
+  /** `.git/`, `turnstile.toml`, `.mcp.json`. */
+  guarded: boolean;
+}
+
+export interface ImageRef {
+  name: string;
+  /** A blob, already scaled for sending. */
+  hash: string;
+  mime: "image/png" | "image/jpeg" | "image/webp";
+  width: number;
+  height: number;
+}
+
+/** What the turn itself needs of the disk. */
+export interface Workspace {
+  /** The blob hash of the file's bytes, or a stamp for one too large to edit. Undefined when it is no regular file. */
+  version(path: string): Promise<string | undefined>;
+  /** What a path in an answer or a prompt may mean: that very file or folder, else the files whose paths end with it. */
+  locate(written: string, signal: AbortSignal): Promise<{ files: string[]; folder: boolean }>;
+  /**
+   * Takes back changes, given oldest first. It changes nothing, and throws a `TurnstileError` that says why,
+   * if a file has changed since or git's HEAD is no longer each of `heads`.
+   */
+  revert(changes: readonly FileChange[], heads: readonly string[]): Promise<void>;
+}

@@ -1,0 +1,21 @@
+/** The port to a session's history. Its methods throw a `TurnstileError` with the code `storage`. */
+import type { Entry, EntryOf } from "./entries.ts";
+import type { Blobs } from "./files.ts";
+
+export interface Ledger {
+  readonly session: string;
+  readonly workspace: string;
+  /** The session's own folder, for logs. Deleting the session deletes it. */
+  readonly folder: string;
+  readonly blobs: Blobs;
+  /** All or nothing. It survives a killed process; with `sync`, a power cut too, and so do the blobs before it. */
+  append(entries: readonly Entry[], options: { sync: boolean }): void;
+  /** The last `compacted` entry, if there is one, and all after it. */
+  active(): Entry[];
+  /** The last `limit` entries after `after`, oldest first. */
+  recent(after: number, limit: number): Entry[];
+  /** Every result that changed files and every undo, oldest first. */
+  changes(): EntryOf<"result" | "undone">[];
+  /** Gives up ownership. */
+  close(): void;
+}

@@ -1,0 +1,92 @@
+/** The port to a model, whatever runs it. */
+import type { EventOf } from "../protocol/events.ts";
+import type { JsonObject } from "../protocol/values.ts";
+import type { Blobs, ImageRef } from "./files.ts";
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: JsonObject;
+}
+
+export interface ToolCall {
+  /** Unique in the request's history. */
+  id: string;
+  tool: string;
+  arguments: JsonObject;
+  /** The arguments could not be had, and are `{}`. Such a call is never run. */
+  fault?: "cut_off" | "malformed";
+}
+
+/** What a back end needs to send a reply again as it was: signatures, reasoning items, token ids. */
+export interface Replay {
+  /** The endpoint or model file that made it. No other may be sent it. */
+  source: string;
+  data: JsonObject;
+  /** `data` spells out the whole message, so it is dropped when compaction rewrites that message. */
+  verbatim?: true;
+}
+
+export type Message =
+  | { role: "user"; text: string; images?: ImageRef[] }
+  | { role: "assistant"; text: string; calls: ToolCall[]; replay?: Replay }
+  | { role: "tool"; callId: string; tool: string; text: string; images?: ImageRef[] };
+
+export interface ModelRequest {
+  /** For keying caches. It is never part of the prompt. */
+  session: string;
+  system: string;
+  /** The same list all session long, so that prompt caches hold. */
+  tools: readonly ToolSpec[];
+  /** The tools that may be called now. Empty when tools are closed. */
+  surface: readonly string[];
+  messages: readonly Message[];
+  maxOutputTokens: number;
+  effort?: string;
+}
+
+export interface ModelReply {
+  text: string;
+  reasoning: string;
+  calls: ToolCall[];
+  /** The output cap ended it. */
+  truncated: boolean;
+  /** The model wrote a tool's result itself. */
+  forged?: true;
+  /** Unset when the server gave none. */
+  usage?: Omit<EventOf<"usage">, "type">;
+  replay?: Replay;
+}
+
+export interface ModelOptions {
+  signal: AbortSignal;
+  report(event: EventOf<"delta" | "progress" | "warning">): void;
+  /** Where the request's images are. */
+  blobs: Pick<Blobs, "get">;
+}
+
+/** Its methods reject with a `ModelError`, or with the signal's reason. It never retries: the chart does. */
+export interface Model {
+  /** The window that is really loaded, when that can be learnt quickly. It never rejects. */
+  window(): Promise<number | undefined>;
+  /** The request's exact size, for a back end that has the tokenizer. */
+  count?(request: ModelRequest, options: ModelOptions): Promise<number>;
+  /** Loads the model and evaluates the system prompt and tools ahead of need. It never rejects. */
+  warm?(request: Pick<ModelRequest, "session" | "system" | "tools">, options: ModelOptions): Promise<void>;
+  generate(request: ModelRequest, options: ModelOptions): Promise<ModelReply>;
+  close(): Promise<void>;
+}
+
+export type ModelFault =
+  { kind: "transient"; retryAfterMs?: number } | { kind: "overflow"; window?: number } | { kind: "fatal" };
+
+/** Its message names the cause and the remedy. */
+export class ModelError extends Error {
+  readonly fault: ModelFault;
+
+  constructor(fault: ModelFault, message: string) {
+    super(message);
+    this.fault = fault;
+  }
+}

@@ -1,0 +1,113 @@
+/** Configuration once its layers are merged, checked and given their defaults. */
+import type { ApprovalMode, CustomCommand, GateName, JsonObject } from "../protocol/values.ts";
+
+export type Toolset = "core" | "full";
+
+interface ProfileBase {
+  name: string;
+  /** A provider's model name; for GGUF an absolute path or `hf:owner/repo:quant`. */
+  model: string;
+  /** These four are unset unless the user set them: their defaults depend on the real window. */
+  contextTokens?: number;
+  maxOutputTokens?: number;
+  gate?: GateName;
+  tools?: Toolset;
+  scout: boolean;
+  temperature?: number;
+  vision: boolean;
+  /** Tool results may hold images. */
+  toolImages: boolean;
+  reasoning?: { efforts: string[]; default: string };
+}
+
+export interface GgufProfile extends ProfileBase {
+  backend: "gguf";
+  threads?: number;
+  gpuLayers?: number;
+  batchTokens?: number;
+  thinkingTokens?: number;
+  nativeLogs: boolean;
+  /** The most that saved KV caches may take on disk. */
+  cacheBytes: number;
+}
+
+export interface HttpProfile extends ProfileBase {
+  backend: "chat" | "responses";
+  /** With no trailing slash. */
+  baseUrl: string;
+  apiKey?: string;
+  /** The variable that the key should come from, for naming it when the key is refused. */
+  apiKeyEnv?: string;
+  stream: boolean;
+  headers: Record<string, string>;
+  extraBody: JsonObject;
+  idleTimeoutMs?: number;
+  replayReasoning: boolean;
+}
+
+export interface MockProfile extends ProfileBase {
+  backend: "mock";
+}
+
+export type Profile = GgufProfile | HttpProfile | MockProfile;
+
+export interface ToolOptions {
+  bashTimeoutMs: number;
+  bashMaxTimeoutMs: number;
+  grepTimeoutMs: number;
+  grepMaxBytes: number;
+  ripgrepPath?: string;
+  mcpTimeoutMs: number;
+  mcpMaxChars: number;
+  /** A fetched page longer than this many characters is refined by the model. */
+  webRefineChars: number;
+  exaApiKey?: string;
+  exaBaseUrl: string;
+  chromiumPath?: string;
+}
+
+/** The help that the runtime gives a weak model. Each has a switch, so that its worth can be measured. */
+export interface Aids {
+  /** Read the best candidate, or a file cited unseen, for the model. */
+  runtimeReads: boolean;
+  /** Retry a search phrase that found nothing as its best keyword. */
+  keywordRetry: boolean;
+  syntaxCheck: boolean;
+  /** Hold a GGUF model's calls to a grammar. */
+  grammar: boolean;
+  /** Recover calls that were written as text. */
+  callRecovery: boolean;
+}
+
+export interface Settings {
+  /** `TURNSTILE_HOME`. */
+  home: string;
+  userHome: string;
+  /** A real path. */
+  workspace: string;
+  /** Unset when no model is set up. */
+  profile?: Profile;
+  profiles: Profile[];
+  approval: ApprovalMode;
+  allow: string[];
+  deny: string[];
+  check?: string;
+  checkTimeoutMs: number;
+  sandbox: "auto" | "on" | "off";
+  maxIterations: number;
+  retry: { attempts: number; baseMs: number };
+  commands: CustomCommand[];
+  tools: ToolOptions;
+  aids: Aids;
+  /** A missing model may be downloaded unasked. */
+  pull: boolean;
+  /** The MCP files that may be started, as they were when their trust was checked. Later ones win. */
+  mcpFiles: { path: string; text: string }[];
+  /** The client's whole environment. Children get `childEnv`. */
+  env: Record<string, string>;
+  /** The client's environment less every variable that holds a provider's key. */
+  childEnv: Record<string, string>;
+  /** Every provider key, so that none is stored or shown. */
+  secrets: string[];
+  warnings: string[];
+}

@@ -1,0 +1,5 @@
+/** A shell command as the approval policy sees it. */
+
+export interface ParsedCommand {
+  text: string;
+}

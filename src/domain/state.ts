@@ -1,0 +1,111 @@
+/** The value of the fold over a session's entries. Compactions store it, so it is part of the stored format. */
+import type { Author, CommandRun, JsonObject, PlanStep } from "../protocol/values.ts";
+import type { BodyOf, CorrectionKind, Preferences, Refusal, Terms } from "./entries.ts";
+import type { FileChange, Place, Sighting } from "./files.ts";
+import type { Message, ToolCall } from "./model.ts";
+import type { Grant } from "./policy.ts";
+import type { Plan } from "./tool.ts";
+
+/** One message in the window. */
+export interface Item {
+  /** The entry that it comes from. */
+  id: string;
+  turn: number;
+  /** An `observation` is the result of a call that the model did not make; a `digest` stands for what was retired. */
+  kind: "prompt" | "reply" | "result" | "observation" | "note" | "digest";
+  message: Message;
+  /** Its estimated tokens, before calibration. */
+  size: number;
+  sightings?: Sighting[];
+  changes?: FileChange[];
+  /** It holds the text of the pin with this key. */
+  pin?: string;
+  /** Its bulk has been replaced by its address. */
+  swapped?: true;
+}
+
+/** A call that has no result yet. */
+export interface OpenCall {
+  call: ToolCall;
+  by: Author;
+  /** Unique in the session: see `ToolContext.key`. */
+  key: string;
+  /** The user typed this very call, so nobody need be asked. */
+  trusted?: true;
+  asked?: Omit<BodyOf<"asked">, "kind" | "callId">;
+  approved?: true;
+  started?: Plan;
+}
+
+/** The model's latest reply, and what has come of its calls. */
+export interface Round {
+  calls: number;
+  /** A digest of its calls and their results so far. */
+  print: string;
+  violation?: Refusal;
+}
+
+export interface TurnState {
+  terms: Terms;
+  prompt: string;
+  open: OpenCall[];
+  steering: string[];
+  /** The model's replies so far. */
+  rounds: number;
+  round?: Round;
+  /** The last few rounds before it, oldest first. */
+  earlier: Round[];
+  /** The latest reply, when it called nothing. */
+  candidate?: { text: string; truncated: boolean; forged: boolean };
+  /** What the model has spent. */
+  searches: number;
+  reads: number;
+  /** The files that the model's own search found, and whether it has read each. */
+  hits: (Place & { read: boolean })[];
+  /** Where the scout would look. */
+  leads: Place[];
+  /** Something was read or recalled in this turn, by anyone. */
+  informed: boolean;
+  /** The files that the runtime has tried to read for the model. */
+  helped: string[];
+  corrections: Partial<Record<CorrectionKind, number>>;
+  /** Digests of the calls that went back for breaking a file's syntax. */
+  bounced: string[];
+  changed: string[];
+  commands: CommandRun[];
+  /** Files have changed since the check last ran. */
+  unchecked: boolean;
+  check?: { passed: boolean; text: string };
+  /** The latest result of a call that the model did not make. */
+  observed?: { ok: boolean; text: string; by: Author };
+}
+
+export interface SessionState {
+  seq: number;
+  turns: number;
+  briefing?: Omit<BodyOf<"briefing">, "kind">;
+  /** Some history has gone to a hosted model. */
+  shared: boolean;
+  preferences: Preferences;
+  grants: Grant[];
+  learntWindow?: number;
+  /** Real tokens for each estimated one, once a reply's usage has shown it. */
+  calibration?: number;
+  window: Item[];
+  /** A line for each of the latest things that were retired. */
+  index: string[];
+  /** Something has left the window. */
+  compacted: boolean;
+  /** The versions of files that the model saw in messages that have since left the window. */
+  seenEarlier: Record<string, string>;
+  pins: Record<string, string>;
+  plan: PlanStep[];
+  memo: JsonObject;
+  /** The latest files changed in this session. */
+  changed: string[];
+  /** The arguments of the last Read of a file and the last Grep. */
+  anchors: { read?: JsonObject; search?: JsonObject };
+  /** The model's last words, even if they were withheld. */
+  lastReply?: string;
+  turn?: TurnState;
+}

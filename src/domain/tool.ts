@@ -1,0 +1,125 @@
+/** What a tool is. It plans, then runs; it never prompts, prints or knows the gate. */
+import type * as z from "zod";
+import type { CommandRun, Display, JsonObject, PlanStep } from "../protocol/values.ts";
+import type { Blobs, FileChange, ImageRef, PathFact, Place, Sighting } from "./files.ts";
+import type { Settings, Toolset } from "./settings.ts";
+import type { ParsedCommand } from "./shell.ts";
+
+/** `read` changes nothing of the user's, so it is allowed in read-only modes. */
+export type Effect = "read" | "write" | "execute";
+
+/** What a call would do. It is stored as JSON while an approval waits, and may be run by another process. */
+export interface Plan<Payload = unknown> {
+  /** This call's own effect: `git status` only reads, though Bash executes. */
+  effect: Effect;
+  /** One line, such as "Edit src/tax.js". */
+  title: string;
+  /** What the person approves: the diff, or the command. The title serves when it is unset. */
+  preview?: Display;
+  reads?: PathFact[];
+  writes?: PathFact[];
+  command?: ParsedCommand;
+  /** The host that it would fetch from. */
+  host?: string;
+  /** How much of a file, at this version, the model must have seen. */
+  needsSight?: { path: string; version: string; extent: "some" | "all" };
+  /** The syntax error that the change would bring into a file that had none. */
+  breaksSyntax?: string;
+  /** Only a person's reply can complete this call; `run` finds it in `ToolContext.reply`. */
+  question?: { text: string; options: string[] };
+  /** It must not run beside other calls, though it only reads. */
+  solitary?: true;
+  payload: Payload;
+}
+
+/** What a result proves, for the gates. */
+export interface Evidence {
+  sightings?: Sighting[];
+  /** A search's hits, best first and one for each file. Empty when it found nothing. */
+  found?: Place[];
+  /** It brought back earlier history. */
+  recalled?: true;
+  /** It looked in on a task that still runs, so repeating it is no loop. */
+  polling?: true;
+}
+
+export interface ToolOutput {
+  ok: boolean;
+  /** For the model. The same call on the same files gives the same text: no times, no random names. */
+  text: string;
+  /** A few words for the interface, such as "12 lines". */
+  summary: string;
+  /** For the interface, when `text` is not what a person wants to see. */
+  detail?: Display;
+  images?: ImageRef[];
+  evidence?: Evidence;
+  changes?: FileChange[];
+  /** Git's HEAD before a command that made `changes`. */
+  head?: string;
+  command?: CommandRun;
+  plan?: PlanStep[];
+  /** Text that outlasts compaction. It replaces what had the same key. */
+  pin?: { key: string; text: string };
+  /** Merged into `ToolContext.memo` for the rest of the session. */
+  remember?: JsonObject;
+}
+
+/** What let a call run: the approval mode by itself, an `allow` rule, `yolo`, or a person who saw it. */
+export type Clearance = "policy" | "rule" | "yolo" | "person";
+
+export interface ToolContext {
+  /** Unique in the session, safe as a file name, and the same in `plan`, `run` and `recover`. */
+  key: string;
+  settings: Settings;
+  toolset: Toolset;
+  /** When it aborts, `run` stops its work and then returns what it has. */
+  signal: AbortSignal;
+  /** The most characters of `text`. A tool cuts its own output, so that it can say how to get the rest. */
+  room: number;
+  blobs: Blobs;
+  /** What tools asked to remember. It is in the ledger, so it survives a restart. */
+  memo: JsonObject;
+  /** Whether the model can still see this ledger entry whole. */
+  inWindow(entryId: string): boolean;
+}
+
+export interface RunContext extends ToolContext {
+  clearance: Clearance;
+  /** The person's reply to `Plan.question`; unset when nobody is attached. */
+  reply?: string;
+  /** Shows output while the call runs. */
+  report(text: string): void;
+}
+
+export interface Tool<Input = unknown, Payload = unknown> {
+  name: string;
+  /** The most that a call may do. */
+  effect: Effect;
+  description: string;
+  input: z.ZodType<Input>;
+  /** The JSON Schema to offer, when it is not `input`'s. */
+  parameters?: JsonObject;
+  /** Offers it under `core` too: whole, or with a shorter description and only these parameters. */
+  core?: true | { description: string; parameters: readonly string[] };
+  /** Only the runtime calls it. */
+  internal?: true;
+  /** Changes nothing of the user's. What it throws becomes a failed result, so the message says what to do next. */
+  plan(input: Input, context: ToolContext): Promise<Plan<Payload>>;
+  /** Checks again whatever the plan relied on. What it throws becomes a failed result. */
+  run(plan: Plan<Payload>, context: RunContext): Promise<ToolOutput>;
+  /** After a crash between start and result: says what became of the call, and never runs it again. */
+  recover?(plan: Plan<Payload>, context: ToolContext): Promise<ToolOutput>;
+}
+
+/** A family of tools that lives as long as its session. */
+export interface Toolkit {
+  /** Called before each turn, with the config as it now stands. Returns warnings; it never rejects. */
+  prepare?(settings: Settings, window: number): Promise<string[]>;
+  /** Called before each request, so it is cheap, and gives the same objects while nothing has changed. */
+  tools(memo: JsonObject): readonly Tool[];
+  /** Markdown for `/tasks`, `/mcp`, `/skills` or `/memory`. */
+  describe?(settings: Settings): Promise<string>;
+  /** Something still runs that closing would end. */
+  busy?(): boolean;
+  close?(): Promise<void>;
+}

@@ -1,0 +1,129 @@
+/** What clients ask of the core: each method's parameters and result. */
+import * as z from "zod";
+import { Envelope } from "./events.ts";
+import { Answer, ApprovalMode, Display, JsonObject, Launch, Mode, SessionStatus, SessionSummary } from "./values.ts";
+
+const session = z.string();
+const Done = z.object({});
+
+const method = <Shape extends z.ZodRawShape, Result extends z.ZodType>(params: Shape, result: Result) => ({
+  params: z.object(params),
+  result,
+});
+
+/** `latest` and `waiting` are the newest such session in the workspace. With none yet, `latest` starts one. */
+export const Target = z.union([z.enum(["new", "latest", "waiting"]), z.object({ id: z.string() })]);
+export type Target = z.infer<typeof Target>;
+
+export const Topic = z.enum(["status", "diff", "last", "anchors", "skills", "mcp", "memory", "tasks"]);
+export type Topic = z.infer<typeof Topic>;
+
+/** One way to get a model, found on this machine or ready to download. */
+export const ModelOffer = z.object({ id: z.string(), label: z.string(), detail: z.string() });
+export type ModelOffer = z.infer<typeof ModelOffer>;
+
+/** What a person should settle before the first prompt in a workspace. */
+export const Setup = z.object({
+  workspace: z.string(),
+  /** Best first; empty when a model is already set up. */
+  models: z.array(ModelOffer),
+  /** What the workspace's own files want to run, when that exact content is not yet accepted. */
+  trust: z.object({ digest: z.string(), text: z.string() }).nullable(),
+  /** The project's test command, until it has been offered as `check` once. */
+  check: z.string().nullable(),
+});
+export type Setup = z.infer<typeof Setup>;
+
+export const commands = {
+  /**
+   * Attaches to a session. `interactive` says that a person can answer questions. `history` holds the
+   * durable events after `after`, or the most recent ones without it; with `history: false`, none.
+   */
+  "session.open": method(
+    {
+      launch: Launch,
+      target: Target,
+      interactive: z.boolean(),
+      after: z.int().optional(),
+      history: z.boolean().optional(),
+    },
+    z.object({ status: SessionStatus, history: z.array(Envelope), warnings: z.array(z.string()) }),
+  ),
+  /** Detaches. In a service, the session's turn and tasks go on. */
+  "session.close": method({ session }, Done),
+  /** Newest first, in the launch's workspace. */
+  "session.list": method({ launch: Launch }, z.object({ sessions: z.array(SessionSummary) })),
+  "session.fork": method({ session }, z.object({ session })),
+  "session.delete": method({ session }, Done),
+  /** Holds for the rest of the session. Null turns `check` off, and resets `effort`. */
+  "session.set": method(
+    {
+      session,
+      approval: ApprovalMode.optional(),
+      check: z.string().nullable().optional(),
+      profile: z.string().optional(),
+      effort: z.string().nullable().optional(),
+    },
+    z.object({ status: SessionStatus }),
+  ),
+  "session.inspect": method({ session, topic: Topic }, Display),
+  /** Returns when it is done, with what happened in words. */
+  "session.undo": method({ session }, z.object({ text: z.string(), paths: z.array(z.string()) })),
+  "session.compact": method({ session, retire: z.boolean() }, z.object({ text: z.string() })),
+
+  /** Returns once the turn has begun. It always ends with a `result` event. */
+  "turn.prompt": method(
+    {
+      session,
+      text: z.string(),
+      mode: Mode.optional(),
+      attachments: z.array(z.object({ name: z.string(), text: z.string() })).optional(),
+      /** Paths of image files. `@path` in the text attaches one too. */
+      images: z.array(z.string()).optional(),
+      timeout_ms: z.number().positive().optional(),
+    },
+    Done,
+  ),
+  /** A turn with no model, in which the user calls one tool: `!command`, `/read`, `/search`, a configured command. */
+  "turn.call": method(
+    {
+      session,
+      tool: z.string(),
+      arguments: JsonObject,
+      /** What the user typed, for the transcript. */
+      text: z.string(),
+      /** The arguments come from config, not from the user's own hand, so the approval policy judges them. */
+      configured: z.boolean().optional(),
+    },
+    Done,
+  ),
+  /** Reaches the model at the next tool boundary. Fails with `stale` when no turn is running. */
+  "turn.steer": method({ session, text: z.string() }, Done),
+  "turn.cancel": method({ session }, Done),
+  /** Fails with `stale` unless `question` is the id of the question that waits now. */
+  "turn.answer": method({ session, question: z.string(), answer: Answer }, Done),
+
+  /** Workspace files whose paths match, best first, for completion. */
+  "files.find": method({ session, query: z.string() }, z.object({ paths: z.array(z.string()) })),
+  /** A text file for the person's eyes only: the model does not see it. */
+  "files.view": method({ session, path: z.string() }, Display),
+  /** The workspace's earlier prompts, oldest first. */
+  "history.list": method({ session }, z.object({ prompts: z.array(z.string()) })),
+  "history.add": method({ session, text: z.string() }, Done),
+
+  "setup.inspect": method({ launch: Launch }, Setup),
+  /** Saves the choice of an offer or a typed path, downloading first if it must, with `progress` events. */
+  "setup.model": method(
+    { launch: Launch, choice: z.union([z.object({ offer: z.string() }), z.object({ path: z.string() })]) },
+    Done,
+  ),
+  /** Stops this client's download. */
+  "setup.cancel": method({}, Done),
+  "setup.trust": method({ launch: Launch, digest: z.string() }, Done),
+  /** Null declines the offer. */
+  "setup.check": method({ launch: Launch, command: z.string().nullable() }, Done),
+} as const;
+
+export type Method = keyof typeof commands;
+export type Params<M extends Method> = z.infer<(typeof commands)[M]["params"]>;
+export type Result<M extends Method> = z.infer<(typeof commands)[M]["result"]>;
