@@ -1,0 +1,66 @@
+/** Tells a plain question about this workspace from everything else. Safety never rests on it, so doubt means a task. */
+import type { Route } from "../protocol/values.ts";
+import { mentionsIn } from "./mentions.ts";
+
+const LONGEST_QUESTION = 400;
+/** A pasted log may run to megabytes, and what a prompt is about comes at its start. */
+const OPENING = 4000;
+
+/** camelCase, snake_case, a::b, a call, or one word in backticks. */
+const SYMBOL =
+  /[a-z\d][A-Z]|\b[A-Z]{2,}[a-z]{2}|[a-z\d]_[a-z]|[A-Z]_[A-Z]|\b_[A-Za-z]|\w::\w|\w\(\)|`[\w$.#:/-]{2,80}`/;
+const SPELT_LIKE_SYMBOLS = /\b(?:\w{1,8}Script|Git(?:Hub|Lab)|\w{1,8}(?:SQL|QL|OS|DB|AI|GPT)|iPhone|OAuth)\b/g;
+
+const ASKS =
+  /^(?:where|what|which|who|how|why|when|is|are|does|explain|describe|(?:find|show me|tell me) (?:where|how|what|which))\b/i;
+const ASKS_FOR_WORK = [
+  /\b(?:I|my|you|your|please|should|could|would|how (?:to|about|can we|do we)|what (?:about|if)|why not)\b/i,
+  // An order after the question, as in "explain taxFor and add a comment".
+  /(?:[,;:]|\s[-–—]|\b(?:and|then|also))\s+(?:fix|add|write|save|make|change|update|rename|remove|delete|move|run)\b/i,
+  /\b(?:and|then)\s+(?!wh|how|do\b)\w{2,20}(?<!s|ed|ing|are)\s+(?:it|them|an?)\b/i,
+];
+const ABOUT_WHAT_HAPPENED =
+  /\b(?:was|were|did|earlier|above|just|so far|failing|broken|wrong with|(?:this|that|last) (?:error|output|command))\b|\b(?:is|are|does|do) (?:that|it|they|those) \w+\W*$/i;
+/** As in "in Python" or "of France". */
+const ABOUT_ELSEWHERE = /\b(?:in|of) [A-Z][\w+#]*(?:\.js)?\W*$/;
+
+const THIS_WORKSPACE =
+  /\b(?:(?:this|the|our) (?:project|repo|repository|codebase|workspace)|this (?:code|app|package|library)|in here)\b/i;
+const ASKS_ABOUT_CODE = [
+  /\b(?:defined|declared|implemented|imported|exported)\b/i,
+  /^(?:(?:which|what) (?:code|files?|functions?|class(?:es)?|modules?|methods?|tests?)|(?:who|what) (?:calls|uses|imports))\b/i,
+  /^(?:[Ff]ind |[Ss]how me |[Tt]ell me )?[Ww]here(?!.* [A-Z][a-z]+\W*$)(?:'s| \w+) \S+ \S/,
+  /^how (?:is|are) .+ \w+(?:ed|ilt|ent|ead|tten|set|run|ound)\b/i,
+  /^(?:how (?:does|do)|explain(?: how)?|describe) (?:the|our) (?!difference)/i,
+];
+
+export function routeOf(prompt: string): Route {
+  if (prompt.length > LONGEST_QUESTION) return "task";
+  const sentences = prompt.trim().split(/(?<=[.?!])\s+|\n+/);
+  return sentences.every(isPlainQuestion) && sentences.some(isAboutWorkspace) ? "lookup" : "task";
+}
+
+/** Whether the prompt names a file or a symbol, which makes a task worth scouting. */
+export function namesCode(prompt: string): boolean {
+  const opening = prompt.slice(0, OPENING);
+  return (
+    SYMBOL.test(opening.replace(SPELT_LIKE_SYMBOLS, "")) ||
+    mentionsIn(opening).some(({ written }) => namesFile(written))
+  );
+}
+
+/** Leaves out the likes of "and/or", which nobody can tell from a folder without the disk. */
+function namesFile(written: string): boolean {
+  return !/^\w+\/\w+$/.test(written) || /^(?:src|lib|tests?|docs)\//.test(written);
+}
+
+function isPlainQuestion(sentence: string): boolean {
+  const words = sentence.replace(/`[^`]*`|\S+\/\S+/g, "name");
+  return ASKS.test(words) && !ABOUT_WHAT_HAPPENED.test(words) && !ASKS_FOR_WORK.some((sign) => sign.test(words));
+}
+
+function isAboutWorkspace(sentence: string): boolean {
+  if (THIS_WORKSPACE.test(sentence)) return true;
+  if (ABOUT_ELSEWHERE.test(sentence) && !namesCode(sentence.slice(sentence.lastIndexOf(" ")))) return false;
+  return namesCode(sentence) || ASKS_ABOUT_CODE.some((sign) => sign.test(sentence));
+}

@@ -1,0 +1,95 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { mentionsIn } from "../../src/rules/mentions.ts";
+
+/** Each mention as `path:from-to`, with a question mark when it counts only if the file exists. */
+const cited = (answer: string) =>
+  mentionsIn(answer).map(
+    ({ written, line, lastLine, certain }) =>
+      `${written}${line === undefined ? "" : `:${line}`}${lastLine ? `-${lastLine}` : ""}${certain ? "" : "?"}`,
+  );
+
+test.each([
+  ["It is at src/a.ts:12.", "src/a.ts:12"],
+  ["See ./src/a.ts:12-20, then stop", "./src/a.ts:12-20"],
+  ["(/home/me/src/a.ts:12:5)", "/home/me/src/a.ts:12"],
+  ["file:///home/me/a.ts:12", "/home/me/a.ts:12"],
+  ["src/a.ts#L12-L20", "src/a.ts:12-20"],
+  ["src/a.ts:12–20", "src/a.ts:12-20"],
+  ["src/a.ts(12,5)", "src/a.ts:12"],
+  ["`src/a.ts`:12", "src/a.ts:12"],
+  ["**src/a.ts:12**", "src/a.ts:12"],
+  ["**./a.ts:12**", "./a.ts:12"],
+  ["_src/a.ts_", "src/a.ts"],
+  ["[the rate](src/a.ts#L12)", "src/a.ts:12"],
+  ["[`a.ts:12`](src/a.ts)", "src/a.ts:12"],
+  ["[notes](docs/my%20notes.md#usage)", "docs/my notes.md"],
+  ["on line 12 of a.ts", "a.ts:12"],
+  ["Lines 3-5 in `src/a.ts` do it", "src/a.ts:3-5"],
+  ["a.ts, lines 3 to 5", "a.ts:3-5"],
+  ["a.ts (line 3)", "a.ts:3"],
+  ["`a.ts` at line 3 in the loop", "a.ts:3"],
+  ["**File:** `a.ts`\n**Line:** 3", "a.ts:3"],
+  ["Certainly it is in ledger.js, near the top.", "ledger.js"],
+  ["pkg/__init__.py", "pkg/__init__.py"],
+  ["src/café/menü.py:4", "src/café/menü.py:4"],
+  ["定义在src/a.ts:12中", "src/a.ts:12"],
+  ["`docs/my notes.md:3`", "docs/my notes.md:3"],
+  ["app/(shop)/[id]/page.tsx:7", "app/(shop)/[id]/page.tsx:7"],
+  ["config/app.json", "config/app.json"],
+  ["lib/express.js", "lib/express.js"],
+  ["```js\n// src/a.ts:3\nimport b from './b.js';\n```", "src/a.ts:3"],
+])("a citation is recognised as models write it: %s", (answer, place) => {
+  expect(cited(answer)).toEqual([place]);
+});
+
+test("each line of a list is cited, and lines go with their own file", () => {
+  expect(cited("a.ts, lines 3, 7 and 9-11")).toEqual(["a.ts:3", "a.ts:7", "a.ts:9-11"]);
+  expect(cited("Unlike a.ts, line 4 of b.ts throws")).toEqual(["a.ts", "b.ts:4"]);
+  expect(cited("a.ts:3, 20 times")).toEqual(["a.ts:3"]);
+});
+
+test.each(["res.json", "and/or", "Makefile", "src/util", "Alpine.js", "../tax.js", ".gitignore", "/api/users.json"])(
+  "what may be something else counts only if the file exists: %s",
+  (name) => expect(cited(`It uses ${name} here.`)).toEqual([`${name}?`]),
+);
+
+test("a quoted name with spaces is not taken for an invented file named by its last word", () => {
+  expect(cited('See "my notes.md", line 2')).toEqual(["my notes.md:2?", "notes.md:2?"]);
+});
+
+test.each([
+  "It runs on Node.js and Vue.js, e.g. at localhost:3000 or 127.0.0.1:80, i.e. since v1.2.3.",
+  "See https://example.com/a/b.js:12, [a.js](https://example.com/a.js) or github.com/a/b.js",
+  "Write to ann@example.py at 12:30 on 1/2/2024",
+  "It calls res.json() and `path.go(1)`.",
+  'It has `require("./tax.js")` and `import a from "src/a.ts"`.',
+  '```js\nimport { a } from "./a.js";\nopen("b.txt");\n```',
+  "```\nopen('never closed.py')",
+  "All *.ts and .js files",
+])("names, ports, URLs, calls and quoted code are not citations: %s", (answer) => {
+  expect(cited(answer)).toEqual([]);
+});
+
+test("a pattern is never an invention", () => {
+  expect(mentionsIn("src/**/*.test.ts, <name>/index.ts, {a,b}.spec.js").filter(({ certain }) => certain)).toEqual([]);
+});
+
+test("any text gives quotes that are in it, and ranges that run forward", () => {
+  const piece = fc.constantFrom(..."`*_[]()<>\"':#-,./% \né中", "```", "a.ts", "src/", "L", "12", "3", "line ", " of ");
+  fc.assert(
+    fc.property(fc.string({ unit: piece, maxLength: 40, size: "max" }), (answer) => {
+      for (const { quote, written, line, lastLine } of mentionsIn(answer)) {
+        expect(answer).toContain(quote);
+        expect(written).not.toBe("");
+        if (lastLine !== undefined) expect(lastLine).toBeGreaterThan(line);
+      }
+    }),
+    { seed: 1, numRuns: 3000 },
+  );
+});
+
+test.each(["a", "a.", "/", "[", "[a](", "`", '"a ', "```\n", " ", "\n", "a@", "line 1, ", "_", "中"])(
+  "a long run of %j is got through",
+  (unit) => expect(cited(`${unit.repeat(100_000)}\n\nsrc/a.ts:1`).at(-1)).toBe("src/a.ts:1"),
+);

@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { namesCode, routeOf } from "../../src/rules/route.ts";
+
+test.each([
+  "Where is taxFor defined?",
+  "where is the config loaded",
+  "Where do we parse the flags?",
+  "explain `acceptParams`",
+  "how does createApplication work",
+  "How are cookies cleared?",
+  "How does the router work?",
+  "What does this project do?",
+  "What is in src/tax.js?",
+  "What does the `run` method of TaskQueue return?",
+  "Who uses getProtohost?",
+  "Which file holds the rates?",
+  "Where is Router defined?",
+  "Where is taxFor defined and used?",
+  "Where is taxFor defined? What calls it?",
+  "Where is the function that parses dates?",
+  "Does cart_total include tax?",
+])("a plain question about the workspace is a lookup: %s", (prompt) => {
+  expect(routeOf(prompt)).toBe("lookup");
+});
+
+test.each([
+  "Can you put a note about taxFor in a new file?",
+  "How about renaming taxFor?",
+  "Why don't you fix taxFor?",
+  "Where is taxFor defined? Save that to a note.",
+  "Where is taxFor defined?\nrename it",
+  "Explain taxFor and add a comment",
+  "Explain taxFor and simplify it",
+  "fix the failing test",
+  "What is a monad?",
+  "What is TypeScript?",
+  "What is useEffect in React?",
+  "How do I reverse a list in Python?",
+  "How are closures implemented in JavaScript?",
+  "How does TCP work?",
+  "Where is the Eiffel Tower?",
+  "What is the capital of France?",
+  "What was the staging password hint?",
+  "What did you change in tax.js?",
+  "What does this error mean?",
+  "Why is tax.test.js failing?",
+  "Where is it defined?",
+  "hi",
+  "Wo ist taxFor definiert?",
+  "",
+])("all else is a task: %s", (prompt) => {
+  expect(routeOf(prompt)).toBe("task");
+});
+
+test.each(["Fix taxFor", "Tidy src/tax.js", "Raise MAX_SIZE", "Speed up `parse`", "Drop cart_total", "Test init()"])(
+  "a task that names code is worth scouting: %s",
+  (prompt) => expect(namesCode(prompt)).toBe(true),
+);
+
+test.each(["Carry on.", "Say hello.", "Use Node.js and/or TypeScript, e.g. v1.2.", "Open https://example.com/a.js"])(
+  "a task that names none is not: %s",
+  (prompt) => expect(namesCode(prompt)).toBe(false),
+);
+
+test("a prompt of megabytes is routed", () => {
+  const prompt = `Where is taxFor defined? ${"a_".repeat(4 << 20)}`;
+  expect([routeOf(prompt), namesCode(prompt)]).toEqual(["task", true]);
+});
