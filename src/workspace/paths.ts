@@ -1,0 +1,123 @@
+/** Where a written path really leads, and what the approval policy must know of that place. */
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { PathFact } from "../domain/files.ts";
+import type { Settings } from "../domain/settings.ts";
+
+// Case is ignored throughout, because macOS opens `.ENV` as `.env`.
+const ENV_FILE = /(^|\/)(\.env([._-][^/]*)?|\.envrc|[^/]*\.env)$/i;
+const ENV_SAMPLE = /(^|[/._-])(example|sample|template|tmpl|dist|defaults)(\.[^/]*)?$/i;
+const KEY_FILE = /(^|\/)id_(rsa|dsa|ecdsa|ed25519)[\w-]*$|\.(pem|key|p12|pfx|ppk|jks|keystore)$/i;
+const CREDENTIALS = /(^|\/)(\.netrc|\.pgpass|\.pypirc|\.git-credentials)$|(^|\/)\.(ssh|gnupg|aws)(\/|$)/i;
+const GUARDED = /(^|\/)(\.git(\/|$)|(turnstile\.toml|\.mcp\.json)$)/i;
+const GUARDED_IN_ROOT = [".git", "turnstile.toml", ".mcp.json"];
+const OWN_IN_HOME = /^(memory|projects\/[^/]+\/sessions\/[^/]+\/tasks)(\/|$)/;
+
+/** As many as Linux follows before it calls them a loop. */
+const MOST_LINKS = 40;
+
+/** `base` is the folder that a relative path starts from: the workspace, unless a command has moved. */
+export function pathFact(written: string, settings: Settings, base: string = settings.workspace): PathFact {
+  const spelled = spellOut(written, settings, base);
+  const real = realPath(spelled);
+  const path = recordedPath(real, settings);
+  // A link named `.env` is as secret as the file behind it, whatever that is called.
+  const names = [path, recordedPath(resolve(spelled), settings)];
+  const secret = names.some(hasSecretName);
+  const guarded = names.some((name) => GUARDED.test(name)) || isBehindGuardedLink(real, settings);
+
+  const home = realPath(settings.home);
+  if (belongsTo(home, real, settings)) {
+    if (OWN_IN_HOME.test(real.slice(home.length + 1))) return { path, zone: "own", secret, guarded };
+    return { path, zone: isAbsolute(path) ? "outside" : "workspace", secret: true, guarded: true };
+  }
+  if (belongsTo(realPath(join(settings.userHome, ".agents/skills")), real, settings)) {
+    return { path, zone: "own", secret, guarded };
+  }
+  return { path, zone: isAbsolute(path) ? "outside" : "workspace", secret, guarded };
+}
+
+/** Undoes `recordedPath`. It follows no link. */
+export function absolutePath(path: string, settings: Settings): string {
+  return resolve(settings.workspace, path);
+}
+
+/** An absolute path as the ledger records it: relative inside the workspace, whose root is ".". */
+export function recordedPath(absolute: string, settings: Settings): string {
+  if (!isWithin(settings.workspace, absolute)) return absolute;
+  return absolute.slice(settings.workspace.length).replace(/^\//, "") || ".";
+}
+
+/** `PathFact.secret` for many recorded paths that are already real, without touching the disk for each. */
+export function secretFilter(settings: Settings): (path: string) => boolean {
+  const home = realPath(settings.home);
+  return (path) => {
+    const absolute = isAbsolute(path) ? path : `${settings.workspace}/${path}`;
+    return (
+      hasSecretName(path) || (belongsTo(home, absolute, settings) && !OWN_IN_HOME.test(absolute.slice(home.length + 1)))
+    );
+  };
+}
+
+/** Resolves an absolute path as the kernel would, and goes on through dangling links and missing folders. */
+export function realPath(absolute: string): string {
+  try {
+    return realpathSync.native(absolute);
+  } catch {
+    return followByHand(absolute);
+  }
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** Not normalised: `link/..` is the parent of the link's target. */
+function spellOut(written: string, settings: Settings, base: string): string {
+  if (written === "~" || written.startsWith("~/")) return settings.userHome + written.slice(1);
+  return isAbsolute(written) ? written : `${absolutePath(base, settings)}/${written}`;
+}
+
+function followByHand(absolute: string): string {
+  const ahead = absolute.split("/").reverse();
+  let reached = "/";
+  let links = 0;
+  for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
+    const next = name === ".." ? dirname(reached) : join(reached, name);
+    const target = links < MOST_LINKS ? linkTarget(next) : undefined;
+    if (target === undefined) {
+      reached = next;
+      continue;
+    }
+    links += 1;
+    if (isAbsolute(target)) reached = "/";
+    ahead.push(...target.split("/").reverse());
+  }
+  return reached;
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
+  } catch {
+    // What cannot be examined cannot be opened either, and opening it reports why.
+    return undefined;
+  }
+}
+
+function hasSecretName(path: string): boolean {
+  return (ENV_FILE.test(path) && !ENV_SAMPLE.test(path)) || KEY_FILE.test(path) || CREDENTIALS.test(path);
+}
+
+function isBehindGuardedLink(real: string, settings: Settings): boolean {
+  return GUARDED_IN_ROOT.some((name) => {
+    const link = join(settings.workspace, name);
+    return linkTarget(link) !== undefined && isWithin(realPath(link), real);
+  });
+}
+
+/** Whether `folder` holds the path and is nearer to it than the workspace: someone may be working on a skill. */
+function belongsTo(folder: string, real: string, settings: Settings): boolean {
+  if (!isWithin(folder, real)) return false;
+  return !(isWithin(settings.workspace, real) && settings.workspace.length > folder.length);
+}

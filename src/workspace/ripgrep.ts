@@ -1,0 +1,152 @@
+/** Runs the bundled ripgrep: hidden files are searched, ignore files obeyed, and `.git` and secrets skipped. */
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Settings } from "../domain/settings.ts";
+import { TurnstileError } from "../protocol/errors.ts";
+import { absolutePath, secretFilter } from "./paths.ts";
+
+export interface Scope {
+  /** Real files or folders, as `PathFact.path` gives them. The workspace when unset. */
+  paths?: readonly string[];
+  /** Narrows the files. ripgrep's own `--glob` would override the ignore files, so never pass that. */
+  keep?: (path: string) => boolean;
+  signal?: AbortSignal;
+}
+
+/** What ripgrep printed for a file. */
+export interface Row {
+  path: string;
+  /** The rest of its line, such as `12:text` or a count. */
+  rest: string;
+}
+
+export interface Found<Item> {
+  items: Item[];
+  /** Why ripgrep was stopped before it had looked everywhere. */
+  stopped?: "time" | "size";
+}
+
+export class BadPattern extends Error {}
+
+// A name with a line feed in it could not be told from two rows of output.
+const ALWAYS = ["--no-config", "--no-messages", "--hidden", "--null", "--glob=!.git", "--glob=!*\n*"];
+
+/** Recorded paths, sorted. */
+export async function listFiles(settings: Settings, scope: Scope = {}): Promise<string[]> {
+  return (await walkFiles(settings, scope)).items;
+}
+
+/** `listFiles`, and whether the list is whole. */
+export async function walkFiles(settings: Settings, scope: Scope): Promise<Found<string>> {
+  const wanted = fileFilter(settings, scope);
+  const found = await run(settings, ["--files"], scope, "\0", (record) => {
+    const path = withoutDot(record);
+    return wanted(path) ? path : undefined;
+  });
+  found.items.sort();
+  return found;
+}
+
+/**
+ * Searches with `flags`, which hold the pattern (`--regexp=…`) and may ask for `--line-number`, `--count` and so on.
+ * Rows are sorted by path, and keep their order within a file. Throws `BadPattern`.
+ */
+export async function ripgrep(settings: Settings, flags: readonly string[], scope: Scope = {}): Promise<Found<Row>> {
+  const wanted = fileFilter(settings, scope);
+  const rowOf = (record: string): Row | undefined => {
+    const end = record.indexOf("\0");
+    const path = withoutDot(record.slice(0, end));
+    return end > 0 && wanted(path) ? { path, rest: record.slice(end + 1) } : undefined;
+  };
+  const all = ["--with-filename", "--no-heading", ...flags];
+  let found = await run(settings, all, scope, "\n", rowOf);
+  // Which files a parallel search reaches before it is stopped differs from run to run.
+  if (found.stopped === "size") found = await run(settings, [...all, "--sort=path"], scope, "\n", rowOf);
+  found.items.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+  return found;
+}
+
+function withoutDot(path: string): string {
+  return path.startsWith("./") ? path.slice(2) : path;
+}
+
+function fileFilter(settings: Settings, { paths = [], keep }: Scope): (path: string) => boolean {
+  const isSecret = secretFilter(settings);
+  // Naming a secret as the place to search has been through the approval policy.
+  const cleared = paths.length > 0 && paths.every(isSecret);
+  let last = { path: "", wanted: false };
+  return (path) => {
+    if (path !== last.path) last = { path, wanted: (cleared || !isSecret(path)) && (keep?.(path) ?? true) };
+    return last.wanted;
+  };
+}
+
+function inRepository(folder: string): boolean {
+  return existsSync(join(folder, ".git")) || (folder !== dirname(folder) && inRepository(dirname(folder)));
+}
+
+async function run<Item>(
+  settings: Settings,
+  flags: readonly string[],
+  { paths = ["."], signal }: Scope,
+  separator: string,
+  itemOf: (record: string) => Item | undefined,
+): Promise<Found<Item>> {
+  const found: Found<Item> = { items: [] };
+  const [first] = paths;
+  if (first === undefined) return found;
+  const { spawn } = await import("node:child_process");
+  const program = settings.tools.ripgrepPath ?? (await import("@vscode/ripgrep")).rgPath;
+  // Inside a repository this flag would also bring in the ignore files above its root, such as a home's `*`.
+  const ignoring = inRepository(absolutePath(first, settings)) ? [] : ["--no-require-git"];
+  // Even after `--`, a lone dash is standard input.
+  const places = paths.map((path) => (path === "-" ? "./-" : path));
+  signal?.throwIfAborted();
+  const child = spawn(program, [...ALWAYS, ...ignoring, ...flags, "--", ...places], {
+    cwd: settings.workspace,
+    env: settings.childEnv,
+    stdio: ["ignore", "pipe", "pipe"],
+    signal,
+  });
+  const stop = (reason: "time" | "size"): void => {
+    found.stopped ??= reason;
+    child.kill("SIGKILL");
+  };
+
+  let partial = "";
+  let size = 0;
+  child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
+    const records = chunk.split(separator);
+    records[0] = partial + records[0];
+    partial = records.pop() ?? "";
+    for (const record of records) {
+      const item = found.stopped ? undefined : itemOf(record);
+      if (item === undefined) continue;
+      found.items.push(item);
+      size += record.length;
+      if (size > settings.tools.grepMaxBytes) stop("size");
+    }
+    if (partial.length > settings.tools.grepMaxBytes) stop("size");
+  });
+  let complaint = "";
+  child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
+    complaint ||= chunk;
+  });
+
+  const timer = setTimeout(stop, settings.tools.grepTimeoutMs, "time");
+  const status = await new Promise<number | null>((resolve, reject) => {
+    child.once("close", resolve).once("error", (error) => {
+      const advice = "Reinstall Turnstile, or correct the ripgrep path in the config.";
+      reject(
+        signal?.aborted
+          ? signal.reason
+          : new TurnstileError("failed", `Cannot run ripgrep (${error.message}). ${advice}`),
+      );
+    });
+  }).finally(() => clearTimeout(timer));
+  // Status 2 also stands for one unreadable file among many, which `--no-messages` keeps silent.
+  if (status === 2 && /regex|pattern|not allowed/i.test(complaint) && found.items.length === 0) {
+    throw new BadPattern(complaint.trim());
+  }
+  return found;
+}

@@ -1,0 +1,72 @@
+/** Bytes as text, and text as numbered lines. Text is UTF-8 or what its BOM names; nothing is guessed. */
+import { createRequire } from "node:module";
+import type iconv from "iconv-lite";
+
+export interface Encoding {
+  name: "utf8" | "utf16le" | "utf16be" | "utf32le" | "utf32be";
+  bom: Buffer;
+}
+
+// UTF-32LE's mark begins with UTF-16LE's, so it comes first.
+const MARKS = [
+  ["utf8", "efbbbf"],
+  ["utf32le", "fffe0000"],
+  ["utf32be", "0000feff"],
+  ["utf16le", "fffe"],
+  ["utf16be", "feff"],
+] as const;
+
+/** As far as git looks for a NUL. */
+const BINARY_PROBE = 8000;
+
+export function encodingOf(head: Buffer): Encoding {
+  const start = head.toString("hex", 0, 4);
+  const [name, mark] = MARKS.find(([, hex]) => start.startsWith(hex)) ?? ["utf8", ""];
+  return { name, bom: Buffer.from(mark, "hex") };
+}
+
+export function isBinary(head: Buffer): boolean {
+  return encodingOf(head).name === "utf8" && head.subarray(0, BINARY_PROBE).includes(0);
+}
+
+/** A whole file's text, without its BOM. Bytes that do not decode read as U+FFFD. */
+export function decode(bytes: Buffer): string {
+  const { name, bom } = encodingOf(bytes);
+  return name === "utf8" ? bytes.toString("utf8", bom.length) : codecs().decode(bytes, name);
+}
+
+/** With no BOM. */
+export function encode(text: string, { name }: Encoding): Buffer {
+  return name === "utf8" ? Buffer.from(text) : codecs().encode(text, name, { addBOM: false });
+}
+
+/** iconv-lite, which small UTF-8 files never need, and so never wait for. */
+export function codecs(): typeof iconv {
+  return createRequire(import.meta.url)("iconv-lite");
+}
+
+/** Lines as Read and ripgrep count them, without their ends. */
+export function splitLines(text: string): string[] {
+  const lines = text.split(/\r?\n/);
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}
+
+/** How every line of a file is shown to a model. */
+export function numberLine(number: number, text: string): string {
+  return `${number}| ${text}`;
+}
+
+export function numberLines(lines: readonly string[], first: number): string {
+  return lines.map((line, index) => numberLine(first + index, line)).join("\n");
+}
+
+/** The first `length` characters at most, never ending in half of one. */
+export function clip(text: string, length: number): string {
+  const end = Math.max(0, length);
+  return text.slice(0, (text.codePointAt(end - 1) ?? 0) > 0xffff ? end - 1 : end);
+}
+
+export function counted(count: number, one: string, many: string = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
