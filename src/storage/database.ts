@@ -1,0 +1,80 @@
+/** Connections to a session's database. Nothing is written to one that is damaged or too new. */
+import { existsSync } from "node:fs";
+import Sqlite, { type Database } from "better-sqlite3";
+import { TurnstileError } from "../protocol/errors.ts";
+import { damaged, guarded } from "./faults.ts";
+import type { Site } from "./layout.ts";
+import { takeLock } from "./lock.ts";
+import { MIGRATIONS, migrate, versionOf } from "./schema.ts";
+
+/** SQLite's own default. better-sqlite3 raises it to 16 MiB, which a ledger would fill with pages never read again. */
+const CACHE_KIB = 2000;
+const WRITING = `PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA cache_size = -${CACHE_KIB}`;
+
+/** Nothing is synced here, because start-up waits for it. The ledger's first sync makes up for that. */
+export function createDatabase(site: Site, workspace: string): Database {
+  return setUp(new Sqlite(site.database), (database) => {
+    database.exec("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL");
+    database.transaction(() => {
+      migrate(database, MIGRATIONS);
+      database.prepare("INSERT INTO session VALUES (?, ?)").run(workspace, Date.now());
+    })();
+    database.exec(WRITING);
+  });
+}
+
+/** For the holder of the lock. */
+export function openDatabase(site: Site, migrations = MIGRATIONS): Database {
+  return setUp(new Sqlite(site.database, { fileMustExist: true }), (database) => {
+    checkVersion(site, database, migrations);
+    database.exec(WRITING);
+    migrate(database, migrations);
+  });
+}
+
+/** Runs `use` on one snapshot, whether or not the session has an owner. An old format is migrated first. */
+export function readDatabase<Value>(site: Site, use: (database: Database) => Value, migrations = MIGRATIONS): Value {
+  return guarded(site, () => {
+    if (!existsSync(site.database)) throw damaged(site, "the file is missing");
+    // On closing, a writable connection would merge a crashed owner's log into a file that may be damaged,
+    // and a read-only one would leave an empty log behind where there was none.
+    const database = new Sqlite(site.database, { fileMustExist: true, readonly: existsSync(`${site.database}-wal`) });
+    try {
+      database.exec(`PRAGMA query_only = ON; PRAGMA cache_size = -${CACHE_KIB}`);
+      if (checkVersion(site, database, migrations) < migrations.length) upgrade(site, migrations);
+      return database.transaction(use)(database);
+    } finally {
+      database.close();
+    }
+  });
+}
+
+function upgrade(site: Site, migrations: readonly string[]): void {
+  const lock = takeLock(site);
+  try {
+    openDatabase(site, migrations).close();
+  } finally {
+    lock.release();
+  }
+}
+
+function checkVersion(site: Site, database: Database, migrations: readonly string[]): number {
+  const version = versionOf(database);
+  if (version < 1) throw damaged(site, "it holds no session");
+  if (version <= migrations.length) return version;
+  throw new TurnstileError(
+    "storage",
+    `Session ${site.id} was written by a newer version of Turnstile (format ${version}; this one reads up to ` +
+      `${migrations.length}) and was left as it is. Run \`turnstile update\` to open it.`,
+  );
+}
+
+function setUp(database: Database, prepare: (database: Database) => void): Database {
+  try {
+    prepare(database);
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}

@@ -1,0 +1,35 @@
+/**
+ * One owner a session. Node has no file locks, so this borrows SQLite's: a write transaction on an empty database.
+ * The system drops it when the process dies, and SQLite also keeps two connections in one process apart.
+ */
+import { truncateSync } from "node:fs";
+import Sqlite from "better-sqlite3";
+import { TurnstileError } from "../protocol/errors.ts";
+import { codeOf } from "./faults.ts";
+import type { Site } from "./layout.ts";
+
+export interface Lock {
+  release(): void;
+}
+
+export function takeLock(site: Site): Lock {
+  const holder = new Sqlite(site.lock, { timeout: 0 });
+  try {
+    // With no journal file, the lock can be had on a full disk, which is when sessions need deleting.
+    holder.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+    return { release: () => holder.close() };
+  } catch (error) {
+    holder.close();
+    if (codeOf(error) === "SQLITE_NOTADB") {
+      // Whatever damaged the folder must not keep the session from being deleted.
+      truncateSync(site.lock);
+      return takeLock(site);
+    }
+    if (codeOf(error) !== "SQLITE_BUSY") throw error;
+    throw new TurnstileError(
+      "busy",
+      `Session ${site.id} is busy: another Turnstile has it open. ` +
+        `Let that one finish or close it, or work on a copy with \`turnstile sessions fork ${site.id}\`.`,
+    );
+  }
+}

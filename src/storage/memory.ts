@@ -1,0 +1,57 @@
+/** Memory: plain Markdown files, which people may edit and add to. */
+import { type FileHandle, lstat, mkdir, open, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { v7 as uuid } from "uuid";
+import type { Memory, MemoryFile } from "../domain/archive.ts";
+import { codeOf, storageError } from "./faults.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "./layout.ts";
+
+export function memoryIn(folder: string): Memory {
+  return { folder, files: () => filesIn(folder), lines, addNote: (note) => addNote(folder, note) };
+}
+
+async function filesIn(folder: string): Promise<MemoryFile[]> {
+  const names = await readdir(folder, { recursive: true }).catch((error) => {
+    if (codeOf(error) === "ENOENT") return [];
+    throw storageError(error, folder);
+  });
+  const files = names
+    .filter((name) => /\.md$/i.test(name))
+    .sort()
+    .map(async (name): Promise<MemoryFile[]> => {
+      const path = join(folder, name);
+      // Nobody is asked before memory is searched, so a link must not lead the search out of it.
+      const stats = await lstat(path).catch(() => undefined);
+      const kind = dirname(name) === "records" ? "record" : "note";
+      return stats?.isFile() ? [{ path, kind, modified: stats.mtime }] : [];
+    });
+  return (await Promise.all(files)).flat();
+}
+
+async function* lines({ path }: MemoryFile): AsyncGenerator<string> {
+  let file: FileHandle | undefined;
+  try {
+    file = await open(path);
+    for await (const line of file.readLines()) yield line.replace(/^\uFEFF/, "");
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw storageError(error, path);
+  } finally {
+    await file?.close();
+  }
+}
+
+async function addNote(folder: string, note: Parameters<Memory["addNote"]>[0]): Promise<string> {
+  const path = join(folder, "notes", `${uuid()}.md`);
+  const draft = `${path}.tmp`;
+  const origin = `- Created: ${new Date().toISOString()}\n- Workspace: ${note.workspace}`;
+  const text = [`# ${note.text.trim()}`, note.summary?.trim(), origin].filter(Boolean).join("\n\n");
+  try {
+    await mkdir(dirname(path), PRIVATE_FOLDER);
+    await writeFile(draft, `${text}\n`, { mode: PRIVATE_FILE, flush: true });
+    await rename(draft, path);
+    return path;
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    throw storageError(error, folder);
+  }
+}
