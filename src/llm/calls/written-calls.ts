@@ -1,0 +1,123 @@
+/** Finds the calls that a model wrote as text, and tells them from examples inside an explanation. */
+import type { ToolCall, ToolSpec } from "../../domain/model.ts";
+import { Cursor } from "./cursor.ts";
+import { DIALECTS, type Dialect, jsonCalls, pythonCalls, RESULT_OPENER, type WrittenCall } from "./dialects.ts";
+import { toolNamed } from "./names.ts";
+
+export interface Written {
+  calls: ToolCall[];
+  /** Those of them that no prose follows. */
+  closing: ToolCall[];
+  /** The text without its calls, up to any forged result. */
+  prose: string;
+  /** The model wrote a tool's result itself. */
+  forged: boolean;
+}
+
+interface Span {
+  start: number;
+  end: number;
+  calls: WrittenCall[];
+}
+
+/** One group for each dialect, then a result's opener, a code fence and inline code. */
+const MARK = [...DIALECTS.map(({ opener }) => opener), RESULT_OPENER, /```|~~~/, /`[^`\n]{1,400}`/]
+  .map(({ source }) => `(${source})`)
+  .join("|");
+const [RESULT, FENCE] = [DIALECTS.length, DIALECTS.length + 1];
+
+const INTRODUCES_EXAMPLE =
+  /\b(?:for (?:example|instance)|an example(?: of [^\n.]{1,40})?|example|e\.g\.|such as|looks? like(?: this)?|(?:format|form|syntax)(?: is)?|(?:would|might|could) (?:write|send|emit|be))[\s:,]*$/i;
+
+export function findWrittenCalls(text: string, tools: readonly ToolSpec[]): Written {
+  const body = withoutOuterFence(text);
+  const found = scan(body, tools);
+  // A fence around the whole reply is only wrapping when it holds nothing but calls.
+  return body === text || (found.calls.length > 0 && !found.prose) ? found : scan(text, tools);
+}
+
+function withoutOuterFence(text: string): string {
+  const trimmed = text.trim();
+  const opener = /^```(?!tool_code)\w*/.exec(trimmed)?.[0];
+  return opener && trimmed.endsWith("```") ? trimmed.slice(opener.length, -3) : text;
+}
+
+function scan(text: string, tools: readonly ToolSpec[]): Written {
+  const { spans, forgedAt } = markedSpans(text);
+  const honest = text.slice(0, forgedAt);
+  const isOffered = (call: WrittenCall): boolean => toolNamed(call.tool, tools) !== undefined;
+  const candidates = spans.length > 0 && !/^\s*\{/.test(honest) ? spans : (bareSpan(honest) ?? spans);
+  const real = candidates.filter((span) => span.calls.some(isOffered) && !isExample(span, honest));
+
+  const gaps = [0, ...real.map(({ end }) => end)].map((from, at) => honest.slice(from, real[at]?.start).trim());
+  const callsOf = (some: Span[]): ToolCall[] => some.flatMap(({ calls }) => calls.map((call) => ({ id: "", ...call })));
+  return {
+    calls: callsOf(real),
+    closing: callsOf(real.slice(Math.max(0, gaps.findLastIndex(Boolean)))),
+    prose: gaps.filter(Boolean).join("\n"),
+    forged: forgedAt !== undefined,
+  };
+}
+
+/** Every run of adjacent marked calls outside code, up to the first forged result. */
+function markedSpans(text: string): { spans: Span[]; forgedAt?: number } {
+  const marks = new RegExp(MARK, "g");
+  const cursor = new Cursor(text);
+  const spans: Span[] = [];
+  let fenced = false;
+  for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
+    const kind = mark.findIndex((group, at) => at > 0 && group !== undefined) - 1;
+    const last = spans.at(-1);
+    const dialect = DIALECTS[kind];
+    if (kind === FENCE || (fenced && mark[0].startsWith("```"))) fenced = !fenced;
+    else if (fenced) continue;
+    else if (kind === RESULT && (last?.end === mark.index || startsLine(text, mark.index))) {
+      return { spans, forgedAt: mark.index };
+    } else if (dialect) {
+      cursor.at = marks.lastIndex;
+      const calls = readMarked(cursor, dialect);
+      marks.lastIndex = cursor.at;
+      if (calls.length === 0) continue;
+      const span = last?.end === mark.index ? last : { start: mark.index, end: 0, calls: [] };
+      if (span !== last) spans.push(span);
+      for (const call of calls) span.calls.push(call);
+      span.end = cursor.at;
+    }
+  }
+  return { spans };
+}
+
+function readMarked(cursor: Cursor, { parse, closers }: Dialect): WrittenCall[] {
+  const calls = parse(cursor);
+  const last = closers.at(-1);
+  // A malformed call's remains are no prose, and any opener among them is no call.
+  if (calls.at(-1)?.fault === "malformed" && last) cursor.until(last);
+  else if (calls.length > 0) for (const closer of closers) cursor.skip(closer);
+  cursor.ended();
+  return calls;
+}
+
+/** JSON or a Python list with no marker is a call only when it is all that the model wrote. */
+function bareSpan(text: string): Span[] | undefined {
+  const cursor = new Cursor(text);
+  const calls: WrittenCall[] = [];
+  while (!cursor.ended() && !calls.at(-1)?.fault) {
+    const fenced = cursor.take(/```(?:json)?/y);
+    const next = cursor.take(/\[(?=\s*[\w.]+\()/y) ? pythonCalls(cursor) : jsonCalls(cursor);
+    if (next.length === 0) return undefined;
+    for (const call of next) calls.push(call);
+    cursor.take(fenced ? /```/y : /[;,]|<\/tool_call>/y);
+  }
+  const isWhole = cursor.ended() || text.trimEnd().endsWith("}");
+  return isWhole ? [{ start: 0, end: text.length, calls }] : undefined;
+}
+
+function startsLine(text: string, at: number): boolean {
+  return at === 0 || /(?:^|\n)[ \t]*$/.test(text.slice(Math.max(0, at - 80), at));
+}
+
+/** A sentence that goes on after the call, or that announces an example, is explaining and not calling. */
+function isExample({ start, end }: Span, text: string): boolean {
+  const goesOn = end < text.length && !startsLine(text, end);
+  return goesOn || INTRODUCES_EXAMPLE.test(text.slice(Math.max(0, start - 80), start));
+}

@@ -1,0 +1,40 @@
+/** The model of a profile. Its back end loads on first use, and every reply is understood in the same way. */
+import type { Model } from "../domain/model.ts";
+import type { Profile, Settings } from "../domain/settings.ts";
+import { withThinkingApart } from "./thinking.ts";
+import { understand } from "./understand.ts";
+
+async function loadBackend(profile: Profile, settings: Settings): Promise<Model> {
+  switch (profile.backend) {
+    case "chat":
+    case "responses":
+      return (await import("./http/http-model.ts")).createHttpModel(profile, settings.secrets);
+    case "gguf":
+      return (await import("./gguf/gguf-model.ts")).createGgufModel(profile, settings);
+    case "mock":
+      return (await import("./mock-model.ts")).createMockModel();
+  }
+}
+
+export function createModel(profile: Profile, settings: Settings): Model {
+  let loading: Promise<Model> | undefined;
+  const backend = (): Promise<Model> => (loading ??= loadBackend(profile, settings));
+
+  const model: Model = {
+    window: async () => (await backend()).window(),
+    async generate(request, options) {
+      const report = withThinkingApart(options.report);
+      const reply = await (await backend()).generate(request, { ...options, report });
+      return understand(reply, request, settings.aids);
+    },
+    close: async () => (await loading)?.close(),
+  };
+  if (profile.backend !== "gguf") return model;
+
+  const local = (): Promise<Required<Model>> => backend() as Promise<Required<Model>>;
+  return {
+    ...model,
+    count: async (request, options) => (await local()).count(request, options),
+    warm: async (request, options) => (await backend()).warm?.(request, options),
+  };
+}

@@ -1,0 +1,80 @@
+/** Joins the fragments of streamed tool calls, however a server numbers and names them. */
+import type { JsonObject } from "../../protocol/values.ts";
+import { isObject, objectOf, textOf } from "../loose-json.ts";
+import type { WireCall } from "./wire.ts";
+
+/** Follows JSON as it streams, to know when its outermost object has closed. */
+class Nesting {
+  closed = false;
+  private depth = 0;
+  private inString = false;
+  private escaped = false;
+
+  add(piece: string): void {
+    for (let at = 0; at < piece.length; at += 1) {
+      const character = piece[at];
+      if (this.escaped) this.escaped = false;
+      else if (character === "\\") this.escaped = true;
+      else if (character === '"') this.inString = !this.inString;
+      else if (!this.inString && (character === "{" || character === "}")) {
+        this.depth += character === "{" ? 1 : -1;
+        this.closed = this.depth <= 0;
+      }
+    }
+  }
+}
+
+export interface ChatCall extends WireCall {
+  arguments: string;
+  nesting: Nesting;
+  /** What must go back with the call, such as Gemini's thought signature. */
+  fields: JsonObject;
+}
+
+export class ChatCalls {
+  readonly all: ChatCall[] = [];
+  private readonly byIndex = new Map<unknown, ChatCall>();
+  private readonly byId = new Map<string, ChatCall>();
+
+  /** Returns the text that the fragment added. */
+  add(fragment: JsonObject): string {
+    const { name: givenName, arguments: given } = objectOf(fragment.function);
+    const [id, name] = [textOf(fragment.id), textOf(givenName)];
+    const piece = isObject(given) ? JSON.stringify(given) : textOf(given);
+    if (!id && !name && !piece && !fragment.extra_content) return "";
+
+    const call = this.continued(fragment.index, id, name, piece) ?? this.open();
+    call.id ||= id;
+    // A name may come again with every fragment, or in pieces before the arguments.
+    const addedName = name !== call.name && !(call.name && call.arguments) ? name : "";
+    call.name += addedName;
+    call.arguments += piece;
+    call.nesting.add(piece);
+    if (fragment.extra_content) call.fields = { extra_content: fragment.extra_content };
+    this.byIndex.set(fragment.index, call);
+    if (id) this.byId.set(id, call);
+    return addedName + piece;
+  }
+
+  private open(): ChatCall {
+    const call = { id: "", name: "", arguments: "", nesting: new Nesting(), fields: {} };
+    this.all.push(call);
+    return call;
+  }
+
+  /** The call that a fragment goes on with, unless it starts one. */
+  private continued(index: unknown, id: string, name: string, piece: string): ChatCall | undefined {
+    const known = typeof index === "number" ? this.byIndex.get(index) : (this.byId.get(id) ?? this.all.at(-1));
+    if (!name) {
+      // Some proxies give each fragment a new index, so bare arguments go on with a call that is still open.
+      const last = this.all.at(-1);
+      return known ?? (id || last?.nesting.closed ? undefined : last);
+    }
+    if (!known?.name) return known;
+    // Ollama and Gemini send every call at index 0, so a name with a new id starts a new call.
+    if (id && known.id && id !== known.id) return undefined;
+    // With no new id to go by, so does a name that comes after whole arguments, unless it only repeats the call's head.
+    const isRepeat = name === known.name && !piece.trim() && id === known.id && id !== "";
+    return known.nesting.closed && !isRepeat ? undefined : known;
+  }
+}

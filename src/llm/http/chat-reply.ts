@@ -1,0 +1,127 @@
+/** Reads a Chat Completions reply, streamed or whole. */
+import type { ModelReply } from "../../domain/model.ts";
+import type { JsonObject } from "../../protocol/values.ts";
+import { isObject, objectOf, objectsOf, positiveOf, textOf } from "../loose-json.ts";
+import { ChatCalls } from "./chat-calls.ts";
+import { Refusal } from "./refusal.ts";
+import { callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
+
+const CUT_BY_CAP = ["length", "max_tokens", "model_length"];
+const BROKEN_OFF = ["error", "abort", "insufficient_system_resource", "network_error"];
+
+export class ChatReader implements ReplyReader {
+  private readonly emit: Emit;
+  private readonly replayReasoning: boolean;
+  private readonly calls = new ChatCalls();
+  private readonly details: JsonObject[] = [];
+  private text = "";
+  private reasoning = "";
+  /** The field that the reasoning came in, which is the one that it goes back in. */
+  private reasoningField?: string;
+  private finishReason = "";
+  private usage?: JsonObject;
+  private timings: JsonObject = {};
+
+  constructor(emit: Emit, replayReasoning: boolean) {
+    this.emit = emit;
+    this.replayReasoning = replayReasoning;
+  }
+
+  add(event: JsonObject): boolean {
+    const choice = objectsOf(event.choices)[0] ?? {};
+    if (event.error || event.object === "error") throw new Refusal(event);
+    if (choice.error) throw new Refusal(choice);
+    if (isObject(event.usage)) this.usage = event.usage;
+    if (isObject(event.timings)) this.timings = event.timings;
+    if (isObject(event.prompt_progress)) {
+      const { processed, total } = event.prompt_progress;
+      this.emit({ type: "progress", phase: "prompt", done: positiveOf(processed) ?? 0, total: positiveOf(total) ?? 0 });
+    }
+    this.addMessage(objectOf(choice.delta ?? choice.message));
+    // A whole message is finished, whether or not it says why.
+    this.finishReason =
+      textOf(choice.finish_reason).toLowerCase() ||
+      this.finishReason ||
+      (choice.message && !choice.delta ? "stop" : "");
+    if (BROKEN_OFF.includes(this.finishReason)) throw new Refusal(`the reply broke off (${this.finishReason})`);
+    if (this.finishReason === "content_filter") throw new Refusal("its content filter stopped the reply", 400);
+    return false;
+  }
+
+  finished(): boolean {
+    return this.finishReason !== "";
+  }
+
+  reply(): WireReply {
+    const truncated = CUT_BY_CAP.includes(this.finishReason);
+    const { text, reasoning } = this;
+    const calls = callsOf(this.calls.all, truncated);
+    return { text, reasoning, calls, truncated, usage: this.counts(), opaque: this.opaque() };
+  }
+
+  private addMessage(message: JsonObject): void {
+    const field = ["reasoning_content", "reasoning"].find((name) => textOf(message[name]));
+    // DeepSeek wants its field back even when it is empty.
+    this.reasoningField =
+      field ?? this.reasoningField ?? (message.reasoning_content === "" ? "reasoning_content" : undefined);
+    if (field) this.addText("reasoning", message[field]);
+    for (const detail of objectsOf(message.reasoning_details)) this.addDetail(detail);
+
+    this.addText("text", message.content);
+    this.addText("text", message.refusal);
+    // Mistral sends a list of parts, with its reasoning among them.
+    for (const part of objectsOf(message.content)) {
+      this.addText("text", part.text);
+      for (const thought of objectsOf(part.thinking)) this.addText("reasoning", thought.text);
+    }
+
+    const fragments =
+      message.function_call && !message.tool_calls ? [{ function: message.function_call }] : message.tool_calls;
+    for (const fragment of objectsOf(fragments)) {
+      const text = this.calls.add(fragment);
+      if (text) this.emit({ type: "delta", channel: "call", text });
+    }
+  }
+
+  private addText(channel: "text" | "reasoning", value: unknown): void {
+    const text = textOf(value);
+    if (!text) return;
+    this[channel] += text;
+    this.emit({ type: "delta", channel, text });
+  }
+
+  /** OpenRouter streams a block of reasoning in pieces, and its signature holds only for the whole. */
+  private addDetail(detail: JsonObject): void {
+    const last = this.details.at(-1);
+    const key = detail.type === "reasoning.summary" ? "summary" : "text";
+    if (!last || detail.type === "reasoning.encrypted" || last.type !== detail.type || last.index !== detail.index) {
+      this.details.push({ ...detail });
+      return;
+    }
+    last[key] = textOf(last[key]) + textOf(detail[key]);
+    for (const [name, value] of Object.entries(detail)) last[name] ||= value;
+  }
+
+  private opaque(): JsonObject | undefined {
+    const calls = this.calls.all.map(({ fields }) => fields);
+    const signed = calls.some((fields) => fields.extra_content) && { calls };
+    if (this.details.length > 0) return { message: { reasoning_details: this.details }, ...signed };
+    if (!this.reasoningField || (calls.length === 0 && !this.replayReasoning)) return signed || undefined;
+    return { message: { [this.reasoningField]: this.reasoning }, ...signed };
+  }
+
+  private counts(): ModelReply["usage"] {
+    const { usage = {}, timings } = this;
+    const input = positiveOf(usage.prompt_tokens);
+    if (!input) return undefined;
+    const cached =
+      objectOf(usage.prompt_tokens_details).cached_tokens ?? usage.prompt_cache_hit_tokens ?? timings.cache_n;
+    return {
+      input_tokens: Math.round(input),
+      cached_tokens: Math.round(positiveOf(cached) ?? 0),
+      output_tokens: Math.round(positiveOf(usage.completion_tokens) ?? 0),
+      prompt_speed: positiveOf(timings.prompt_per_second),
+      decode_speed: positiveOf(timings.predicted_per_second),
+    };
+  }
+}

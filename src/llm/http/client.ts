@@ -1,0 +1,45 @@
+/** The `openai` client, on our own transport and with nothing taken from the environment. */
+import type { IncomingMessage } from "node:http";
+import { APIConnectionError, OpenAI } from "openai";
+import type { HttpProfile } from "../../domain/settings.ts";
+import { headersOf, send } from "./transport.ts";
+
+type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
+
+/** The longest that a timer can be set for. The idle limit is kept elsewhere. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+
+export class Client extends OpenAI {
+  constructor(profile: HttpProfile) {
+    const headers = headersOf(profile);
+    super({
+      baseURL: profile.baseUrl,
+      apiKey: "sent by the transport",
+      maxRetries: 0,
+      logLevel: "off",
+      // Every status passes as `ok`, because the SDK drops an error's body unless it has OpenAI's shape.
+      async fetch(url, init) {
+        const body = await send(String(url), { headers, body: String(init?.body), signal: init?.signal ?? undefined });
+        return { ok: true, status: body.statusCode, headers: new Map(), body } as unknown as Response;
+      },
+    });
+  }
+
+  /** The SDK's own would add headers from `OPENAI_*` variables, and load `fetch` to hold them. */
+  override async buildRequest({ path, body, signal }: Parameters<OpenAI["buildRequest"]>[0]): Promise<Built> {
+    // Azure's base URL ends in a query, which has to stay at the end.
+    const url = new URL(this.baseURL);
+    url.pathname = url.pathname.replace(/\/$/, "") + path;
+    const req = { method: "post", body: JSON.stringify(body), signal } as Built["req"];
+    return { req, url: url.href, timeout: NO_TIMEOUT };
+  }
+}
+
+/** The response to a call of the client, unread. It rejects with the connection's own error. */
+export async function responseTo(call: { asResponse(): Promise<Response> }): Promise<IncomingMessage> {
+  try {
+    return (await call.asResponse()).body as unknown as IncomingMessage;
+  } catch (error) {
+    throw (error instanceof APIConnectionError && error.cause) || error;
+  }
+}

@@ -1,0 +1,95 @@
+/** Asks a server for the window that it has really loaded, which is often far less than the model was trained for. */
+import type { HttpProfile } from "../../domain/settings.ts";
+import type { JsonObject } from "../../protocol/values.ts";
+import { objectOf, objectsOf, positiveOf, textOf } from "../loose-json.ts";
+import { isNearby } from "./nearby.ts";
+import { askJson, headersOf } from "./transport.ts";
+
+export interface LoadedWindow {
+  server: string;
+  tokens: number;
+}
+
+/** Gets a path from the server's root, or posts the body to it. Empty on any failure. */
+type Ask = (path: string, body?: JsonObject) => Promise<JsonObject>;
+type Probe = (ask: Ask, model: string) => Promise<unknown>;
+
+const PATIENCE_MS = 2000;
+
+/** What Ollama and LM Studio load a model with on most machines, unless they are told otherwise. */
+const DEFAULT_LOADED = 4096;
+
+const llamaServer: Probe = async (ask, model) => {
+  const props = await ask("/props");
+  // As a router it has a window for each model.
+  const own = props.role === "router" ? await ask(`/props?model=${encodeURIComponent(model)}`) : props;
+  return objectOf(own.default_generation_settings).n_ctx;
+};
+
+const ollama: Probe = async (ask, model) => {
+  const { models } = await ask("/api/ps");
+  if (!Array.isArray(models)) return undefined;
+  const names = [model, `${model}:latest`].map((name) => name.toLowerCase());
+  const loaded = objectsOf(models).find((each) => names.includes(textOf(each.name ?? each.model).toLowerCase()));
+  if (loaded?.context_length) return loaded.context_length;
+  const shown = await ask("/api/show", { model });
+  // A cloud model runs elsewhere, with all of its window.
+  if (shown.remote_host || /[:-]cloud$/.test(model)) {
+    return Object.entries(objectOf(shown.model_info)).find(([key]) => key.endsWith(".context_length"))?.[1];
+  }
+  return Number(/^num_ctx\s+(\d+)/m.exec(textOf(shown.parameters))?.[1] ?? DEFAULT_LOADED);
+};
+
+const lmStudio: Probe = async (ask, model) => {
+  const models = objectsOf((await ask("/api/v1/models")).models);
+  const own = models.find(({ key }) => key === model);
+  const named = models.flatMap((each) => objectsOf(each.loaded_instances)).find(({ id }) => id === model);
+  const instance = named ?? objectsOf(own?.loaded_instances)[0];
+  return instance ? objectOf(instance.config).context_length : own && DEFAULT_LOADED;
+};
+
+const LOCAL_PROBES = { "llama-server": llamaServer, Ollama: ollama, "LM Studio": lmStudio };
+
+/** vLLM and SGLang; OpenRouter and Together; Groq; Mistral. */
+function listedWindow(list: unknown, model: string): unknown {
+  const entry = objectsOf(objectOf(list).data ?? list).find(({ id }) => id === model) ?? {};
+  const routed = objectOf(entry.top_provider).context_length;
+  return entry.max_model_len ?? routed ?? entry.context_length ?? entry.context_window ?? entry.max_context_length;
+}
+
+/** The address of the list of models, with any query still at its end. */
+export const modelsUrl = (baseUrl: string): string => baseUrl.replace(/\/?(?=\?|$)/, "/models");
+
+/** It asks only the profile's own origin, and never rejects. */
+export async function loadedWindow(profile: HttpProfile): Promise<LoadedWindow | undefined> {
+  const { baseUrl, model } = profile;
+  const asking = new AbortController();
+  const timer = setTimeout(() => asking.abort(), PATIENCE_MS);
+  const outgoing = { headers: headersOf(profile), signal: asking.signal };
+  const root = baseUrl.replace(/(?:\/v1)?(?:\?.*)?$/, "");
+  const ask: Ask = async (path, body) =>
+    objectOf(await askJson(root + path, { ...outgoing, body: body && JSON.stringify(body) }));
+
+  // A hosted API has only its list. One that someone runs behind a name of their own is at the root, as it is locally.
+  const isOwnServer = isNearby(baseUrl) || !new URL(baseUrl).hostname.startsWith("api.");
+  const answers = [
+    ...Object.entries(isOwnServer ? LOCAL_PROBES : {}).map(([server, probe]) => ({
+      server,
+      answer: probe(ask, model),
+    })),
+    {
+      server: "its list of models",
+      answer: askJson(modelsUrl(baseUrl), outgoing).then((list) => listedWindow(list, model)),
+    },
+  ];
+  try {
+    for (const { server, answer } of answers) {
+      const tokens = positiveOf(await answer);
+      if (tokens) return { server, tokens: Math.floor(tokens) };
+    }
+    return undefined;
+  } finally {
+    clearTimeout(timer);
+    asking.abort();
+  }
+}

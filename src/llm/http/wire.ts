@@ -1,0 +1,63 @@
+/** What the two APIs have in common: how a request is built, and how a reply is read. */
+import type { Message, ModelOptions, ModelReply, ModelRequest, ToolCall } from "../../domain/model.ts";
+import type { HttpProfile } from "../../domain/settings.ts";
+import type { EventOf } from "../../protocol/events.ts";
+import type { JsonObject } from "../../protocol/values.ts";
+import { argumentsOf } from "../calls/arguments.ts";
+
+/** What is known of the server's habits. A refusal may change it. */
+export interface Habits {
+  capName: "max_tokens" | "max_completion_tokens";
+  /** It takes `stream_options`. */
+  streamOptions: boolean;
+  /** It can be asked for encrypted reasoning. */
+  encryptedReasoning: boolean;
+  /** It is a llama-server, which can tell how far it is with the prompt. */
+  progress: boolean;
+}
+
+export interface Draft {
+  profile: HttpProfile;
+  habits: Habits;
+  request: ModelRequest;
+  /** The opaque fields of an assistant message, if this endpoint made them. */
+  replayOf(message: Message): JsonObject;
+  blobs: ModelOptions["blobs"];
+}
+
+export type Emit = (event: EventOf<"delta" | "progress">) => void;
+
+export type WireReply = Omit<ModelReply, "replay"> & { opaque?: JsonObject };
+
+/** Gathers one reply, from its stream's events or from a whole body. */
+export interface ReplyReader {
+  /** Throws a `Refusal` when the event is an error. Returns whether it is the last. */
+  add(event: JsonObject): boolean;
+  /** The server has said why the reply ended. */
+  finished(): boolean;
+  reply(): WireReply;
+}
+
+/** A call as the server sent it. */
+export interface WireCall {
+  id: string;
+  name: string;
+  arguments: unknown;
+}
+
+export function callsOf(sent: readonly WireCall[], truncated: boolean): ToolCall[] {
+  return sent.map(({ id, name, arguments: given }, at) => {
+    // Servers close the JSON of a call that the cap cut short, so a last call that looks whole proves nothing.
+    if (truncated && at === sent.length - 1) return { id, tool: name, arguments: {}, fault: "cut_off" };
+    return { id, tool: name, ...argumentsOf(given) };
+  });
+}
+
+/** A model may make up any name, but strict servers refuse a history that holds one outside this form. */
+export const legalName = (tool: string): string => tool.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
+
+/** The tool list never changes, so that prompt caches hold: only the choice does. */
+export const toolChoice = ({ surface }: ModelRequest): "auto" | "none" => (surface.length > 0 ? "auto" : "none");
+
+/** Strict templates refuse an assistant message with nothing in it. */
+export const NO_REPLY = "(no reply)";
