@@ -4,14 +4,14 @@ import type { JsonObject } from "../../protocol/values.ts";
 import { isObject, objectOf, objectsOf, positiveOf, textOf } from "../loose-json.ts";
 import { ChatCalls } from "./chat-calls.ts";
 import { Refusal } from "./refusal.ts";
-import { callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
+import { callsOf, type Draft, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
 
 const CUT_BY_CAP = ["length", "max_tokens", "model_length"];
 const BROKEN_OFF = ["error", "abort", "insufficient_system_resource", "network_error"];
 
 export class ChatReader implements ReplyReader {
   private readonly emit: Emit;
-  private readonly replayReasoning: boolean;
+  private readonly draft: Draft;
   private readonly calls = new ChatCalls();
   private readonly details: JsonObject[] = [];
   private text = "";
@@ -22,9 +22,9 @@ export class ChatReader implements ReplyReader {
   private usage?: JsonObject;
   private timings: JsonObject = {};
 
-  constructor(emit: Emit, replayReasoning: boolean) {
+  constructor(emit: Emit, draft: Draft) {
     this.emit = emit;
-    this.replayReasoning = replayReasoning;
+    this.draft = draft;
   }
 
   add(event: JsonObject): boolean {
@@ -106,7 +106,9 @@ export class ChatReader implements ReplyReader {
     const calls = this.calls.all.map(({ fields }) => fields);
     const signed = calls.some((fields) => fields.extra_content) && { calls };
     if (this.details.length > 0) return { message: { reasoning_details: this.details }, ...signed };
-    if (!this.reasoningField || (calls.length === 0 && !this.replayReasoning)) return signed || undefined;
+    // Reasoning is wanted back only from a turn that calls tools.
+    const usesTools = calls.length > 0 || this.draft.request.messages.at(-1)?.role === "tool";
+    if (!this.reasoningField || !usesTools || !this.draft.profile.replayReasoning) return signed || undefined;
     return { message: { [this.reasoningField]: this.reasoning }, ...signed };
   }
 

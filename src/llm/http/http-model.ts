@@ -103,7 +103,7 @@ async function exchange(client: Client, draft: Draft, options: ModelOptions): Pr
       const text = await readText(response, LARGEST_ERROR);
       throw new Refusal(parseJson(text) ?? text, status, response.headers);
     }
-    const reader = isChat ? new ChatReader(emit, profile.replayReasoning) : new ResponsesReader(emit);
+    const reader = isChat ? new ChatReader(emit, draft) : new ResponsesReader(emit);
     await readEvents(response, reader, heard);
     options.signal.throwIfAborted();
     return withDecodeSpeed(reader.reply(), performance.now() - (firstAt ?? Number.NaN));

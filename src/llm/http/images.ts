@@ -1,8 +1,7 @@
 /** Decides where a history's images go in a request, and which give way to a note. */
 import type { ImageRef } from "../../domain/files.ts";
+import { MOST_IMAGES } from "../../domain/images.ts";
 import type { Message, ModelOptions } from "../../domain/model.ts";
-
-const MOST_IN_REQUEST = 8;
 
 export const imagesOf = (message: Message): ImageRef[] => (message.role === "assistant" ? [] : (message.images ?? []));
 
@@ -11,7 +10,7 @@ export const dataUrl = (image: ImageRef, blobs: ModelOptions["blobs"]): string =
 
 /** Keeps the newest images, or none for a model without vision, which may have taken over the session. */
 function withNewestImages(messages: readonly Message[], vision: boolean): Message[] {
-  let surplus = messages.flatMap(imagesOf).length - (vision ? MOST_IN_REQUEST : 0);
+  let surplus = messages.flatMap(imagesOf).length - (vision ? MOST_IMAGES : 0);
   return messages.map((message) => {
     const images = imagesOf(message);
     if (surplus <= 0 || images.length === 0) return message;
