@@ -1,0 +1,68 @@
+/** The settings for a launch: every layer merged, checked and given its defaults. */
+import type { Preferences } from "../domain/entries.ts";
+import type { Settings, ToolOptions } from "../domain/settings.ts";
+import type { Launch } from "../protocol/values.ts";
+import { credentialsOf } from "./credentials.ts";
+import { type Layer, merge, readSources } from "./layers.ts";
+import { expandPath, userHomeOf } from "./places.ts";
+import { chooseProfile } from "./profiles.ts";
+
+/** `remembered` is a session's own profile and model, which rank below the flags. */
+export function loadSettings(launch: Launch, remembered: Preferences = {}): Settings {
+  const { home, workspace, layers, mcpFiles, warnings } = readSources(launch);
+  const { retry, aids, commands = {}, ...config } = merge(layers);
+  const choice = chooseProfile(layers, launch, remembered);
+  return {
+    home,
+    userHome: userHomeOf(launch.env),
+    workspace,
+    profile: choice.profile,
+    profiles: choice.profiles,
+    approval: config.approval ?? "review",
+    allow: config.allow ?? [],
+    deny: config.deny ?? [],
+    check: config.check || undefined,
+    checkTimeoutMs: config.check_timeout_ms ?? 600_000,
+    sandbox: config.sandbox ?? "auto",
+    maxIterations: config.max_iterations ?? 65_536,
+    retry: { attempts: retry?.attempts ?? 4, baseMs: retry?.base_ms ?? 2000 },
+    commands: Object.entries(commands).map(([name, command]) => ({ name, description: "", ...command })),
+    tools: toolOptions(layers, launch.env),
+    aids: {
+      runtimeReads: aids?.runtime_reads ?? true,
+      keywordRetry: aids?.keyword_retry ?? true,
+      syntaxCheck: aids?.syntax_check ?? true,
+      grammar: aids?.grammar ?? true,
+      callRecovery: aids?.call_recovery ?? true,
+    },
+    pull: config.pull ?? false,
+    mcpFiles,
+    env: launch.env,
+    ...credentialsOf(layers, launch.env),
+    warnings: [...warnings, ...choice.warnings],
+  };
+}
+
+function toolOptions(layers: readonly Layer[], env: Launch["env"]): ToolOptions {
+  const { tools = {} } = merge(layers);
+  /** A bare name is left for PATH to find. */
+  const program = (key: "ripgrep_path" | "chromium_path"): string | undefined => {
+    const written = tools[key];
+    const layer = layers.findLast(({ config }) => config.tools?.[key] !== undefined);
+    return layer && written?.includes("/") ? expandPath(written, layer.base, env) : written;
+  };
+  const bashMaxTimeoutMs = tools.bash_max_timeout_ms ?? Math.max(600_000, tools.bash_timeout_ms ?? 0);
+  return {
+    bashTimeoutMs: Math.min(tools.bash_timeout_ms ?? 60_000, bashMaxTimeoutMs),
+    bashMaxTimeoutMs,
+    grepTimeoutMs: tools.grep_timeout_ms ?? 20_000,
+    grepMaxBytes: tools.grep_max_bytes ?? 20_000_000,
+    ripgrepPath: program("ripgrep_path"),
+    mcpTimeoutMs: tools.mcp_timeout_ms ?? 60_000,
+    mcpMaxChars: tools.mcp_max_chars ?? 40_000,
+    webRefineChars: tools.web_refine_chars ?? 2000,
+    exaApiKey: tools.exa_api_key,
+    exaBaseUrl: tools.exa_base_url ?? "https://api.exa.ai",
+    chromiumPath: program("chromium_path"),
+  };
+}

@@ -1,0 +1,96 @@
+/** Gives one merged profile its defaults, and checks that it has what its back end needs. */
+import type { Profile } from "../domain/settings.ts";
+import { TurnstileError } from "../protocol/errors.ts";
+import type { Launch } from "../protocol/values.ts";
+import { expandPath } from "./places.ts";
+import type { ProfileConfig } from "./schema.ts";
+
+const DEFAULT_CACHE_BYTES = 4 * 2 ** 30;
+
+export interface Draft {
+  name: string;
+  config: ProfileConfig;
+  /** Where a relative model path starts. */
+  base: string;
+  /** Where the user wrote a key, or should have. */
+  nameOf(key: keyof ProfileConfig): string;
+}
+
+export function looksLikeGguf(model: string): boolean {
+  return /^hf:|^(~|\.{1,2})?\/|\.gguf$/i.test(model);
+}
+
+export function backendOf({ backend, base_url, model = "" }: ProfileConfig): ProfileConfig["backend"] {
+  if (backend) return backend;
+  if (base_url) return "chat";
+  return looksLikeGguf(model) ? "gguf" : undefined;
+}
+
+export function isServer(config: ProfileConfig): boolean {
+  const backend = backendOf(config);
+  return backend === "chat" || backend === "responses";
+}
+
+export function resolveProfile({ name, config, base, nameOf }: Draft, env: Launch["env"]): Profile {
+  const refuse = (key: keyof ProfileConfig, why: string): never => {
+    throw new TurnstileError("config", `${nameOf(key)} ${why}.`);
+  };
+  const backend = backendOf(config) ?? refuse("backend", 'is missing. Set it to "gguf", "chat", "responses" or "mock"');
+  const model =
+    config.model ?? (backend === "mock" ? "mock" : refuse("model", "is missing. Set it to the model's name or file"));
+  if ((config.max_output_tokens ?? 0) >= (config.context_tokens ?? Number.POSITIVE_INFINITY)) {
+    refuse(
+      "max_output_tokens",
+      `leaves no room for a prompt. Make it less than the window of ${config.context_tokens} tokens`,
+    );
+  }
+  const vision = config.vision ?? false;
+  const common = {
+    name,
+    model,
+    contextTokens: config.context_tokens,
+    maxOutputTokens: config.max_output_tokens,
+    gate: config.gate,
+    tools: config.tools,
+    scout: config.scout ?? true,
+    temperature: config.temperature,
+    vision,
+    toolImages: vision && (config.tool_images ?? backend === "responses"),
+    reasoning: config.reasoning,
+  };
+
+  switch (backend) {
+    case "mock":
+      return { ...common, backend };
+    case "gguf":
+      if (vision)
+        refuse("vision", "cannot be true for a GGUF file. Serve a vision model with llama-server, and set base_url");
+      return {
+        ...common,
+        backend,
+        model: model.startsWith("hf:") ? model : expandPath(model, base, env),
+        threads: config.threads,
+        gpuLayers: config.gpu_layers,
+        batchTokens: config.batch_tokens,
+        thinkingTokens: config.thinking_tokens,
+        nativeLogs: config.native_logs ?? false,
+        cacheBytes: config.cache_bytes ?? DEFAULT_CACHE_BYTES,
+      };
+    case "chat":
+    case "responses":
+      return {
+        ...common,
+        backend,
+        baseUrl:
+          config.base_url ??
+          refuse("base_url", 'is missing. Set it to the root of the API, such as "http://localhost:8080/v1"'),
+        apiKey: config.api_key ?? (env[config.api_key_env ?? ""]?.trim() || undefined),
+        apiKeyEnv: config.api_key ? undefined : config.api_key_env,
+        stream: config.stream ?? true,
+        headers: config.headers ?? {},
+        extraBody: config.extra_body ?? {},
+        idleTimeoutMs: config.idle_timeout_ms,
+        replayReasoning: config.replay_reasoning ?? true,
+      };
+  }
+}

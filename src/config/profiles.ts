@@ -1,0 +1,134 @@
+/** Chooses the profile for a launch, once the environment and `--model` have had their say. */
+import type { Preferences } from "../domain/entries.ts";
+import type { Profile } from "../domain/settings.ts";
+import { TurnstileError } from "../protocol/errors.ts";
+import type { Launch } from "../protocol/values.ts";
+import { PROFILE_VARIABLES, profileFromEnv, variableFor } from "./environment.ts";
+import { type Layer, merge } from "./layers.ts";
+import { backendOf, type Draft, isServer, looksLikeGguf, resolveProfile } from "./profile.ts";
+import type { ProfileConfig } from "./schema.ts";
+
+/** The names of the profiles that no file holds. */
+const FROM_ENV = "env";
+const FROM_FLAG = "gguf";
+
+type Drafts = Map<string, Draft>;
+
+export function chooseProfile(
+  layers: readonly Layer[],
+  launch: Launch,
+  remembered: Preferences,
+): { profile?: Profile; profiles: Profile[]; warnings: string[] } {
+  const { flags, env, cwd } = launch;
+  const warnings: string[] = [];
+  const drafts = draftsOf(layers);
+  const usual = applyEnvironment(drafts, defaultName(drafts, layers), launch);
+  if (flags.profile !== undefined && !drafts.has(flags.profile))
+    throw noSuchProfile("--profile", flags.profile, drafts);
+
+  const recalled = remembered.profile !== undefined && drafts.has(remembered.profile) ? remembered.profile : undefined;
+  const lost = remembered.profile !== recalled && remembered.profile !== FROM_FLAG;
+  if (lost && flags.profile === undefined)
+    warnings.push(`This session's profile "${remembered.profile}" is no longer configured.`);
+  let name = flags.profile ?? recalled ?? usual;
+
+  const keepsModel = !lost && (flags.profile === undefined || flags.profile === remembered.profile);
+  const model = flags.model ?? (keepsModel ? remembered.model : undefined);
+  if (model) {
+    const draft = name === undefined ? undefined : drafts.get(name);
+    // llama-server names its models by their files, so a name given together with a server's profile is no path.
+    const paired = flags.profile !== undefined || (flags.model === undefined && recalled !== undefined);
+    const fits = draft && (backendOf(draft.config) === "gguf" || paired || !looksLikeGguf(model));
+    const host: Draft = fits
+      ? draft
+      : { name: FROM_FLAG, config: { backend: "gguf" }, base: cwd, nameOf: () => "--model" };
+    name = host.name;
+    drafts.set(name, { ...host, config: { ...host.config, backend: backendOf(host.config), model }, base: cwd });
+  }
+
+  const profiles = [...drafts.values()].map((draft) => resolveProfile(draft, env));
+  const profile = profiles.find((each) => each.name === name);
+  if (profile && "apiKeyEnv" in profile && profile.apiKeyEnv && !profile.apiKey) {
+    warnings.push(`The profile "${profile.name}" takes its key from ${profile.apiKeyEnv}, which is not set.`);
+  }
+  return { profile, profiles, warnings };
+}
+
+function draftsOf(layers: readonly Layer[]): Drafts {
+  const drafts: Drafts = new Map();
+  for (const [name, config] of Object.entries(merge(layers).profiles ?? {})) {
+    const naming = layers.filter((layer) => layer.config.profiles?.[name]);
+    const layerOf = (key: keyof ProfileConfig): Layer =>
+      naming.findLast((layer) => layer.config.profiles?.[name]?.[key] !== undefined) ?? (naming[0] as Layer);
+    drafts.set(name, {
+      name,
+      config,
+      base: layerOf("model").base,
+      nameOf: (key) => `${layerOf(key).source}: profiles.${name}.${key}`,
+    });
+  }
+  return drafts;
+}
+
+/** `default_profile`, or else the first that was written. */
+function defaultName(drafts: Drafts, layers: readonly Layer[]): string | undefined {
+  const layer = layers.findLast(({ config }) => config.default_profile !== undefined);
+  const name = layer?.config.default_profile;
+  if (!layer || name === undefined) return [...drafts.keys()][0];
+  if (!drafts.has(name)) throw noSuchProfile(`${layer.source}: default_profile`, name, drafts);
+  return name;
+}
+
+/**
+ * Variables that name an endpoint make a profile of their own, which becomes the default.
+ * Without those, the variables change the profile that the launch would use. Returns the default's name.
+ */
+function applyEnvironment(drafts: Drafts, usual: string | undefined, { env, flags, cwd }: Launch): string | undefined {
+  const given = profileFromEnv(env);
+  const variable = (key: string): string => variableFor(key, PROFILE_VARIABLES);
+  const target = drafts.get(flags.profile ?? usual ?? "");
+  const bringsFile =
+    given.model !== undefined && looksLikeGguf(given.model) && !(target && backendOf(target.config) === "gguf");
+  if (given.base_url || given.backend || bringsFile) {
+    const config = { ...inheritance(drafts.get(usual ?? "")?.config, given), ...given };
+    drafts.set(FROM_ENV, {
+      name: FROM_ENV,
+      config,
+      base: given.model ? cwd : (drafts.get(usual ?? "")?.base ?? cwd),
+      nameOf: variable,
+    });
+    return FROM_ENV;
+  }
+  if (target) {
+    drafts.set(target.name, {
+      name: target.name,
+      config: { ...target.config, backend: backendOf(target.config), ...given },
+      base: given.model ? cwd : target.base,
+      nameOf: (key) => (key in given ? variable(key) : target.nameOf(key)),
+    });
+  } else if (given.model && !flags.model && !flags.profile) {
+    throw new TurnstileError(
+      "config",
+      "TURNSTILE_MODEL names no .gguf file, so TURNSTILE_BASE_URL must say which server has it.",
+    );
+  }
+  return usual;
+}
+
+/** What the environment's profile takes from the default one: nothing of another kind of back end, and no key for another host. */
+function inheritance(usual: ProfileConfig | undefined, given: ProfileConfig): ProfileConfig {
+  if (!usual) return {};
+  if (!isServer(usual) || !isServer(given)) return backendOf(usual) === backendOf(given) ? usual : {};
+  const [from, to] = [usual.base_url, given.base_url].map((url) => url && new URL(url).origin);
+  if (!to || to === from) return usual;
+  const { api_key, api_key_env, headers, backend, ...rest } = usual;
+  return rest;
+}
+
+function noSuchProfile(where: string, name: string, drafts: Drafts): TurnstileError {
+  const remedy =
+    drafts.size > 0
+      ? `Choose from ${[...drafts.keys()].join(", ")}.`
+      : "Add one to the config that `turnstile init` writes.";
+  return new TurnstileError("config", `${where} names "${name}", and there is no such profile. ${remedy}`);
+}
