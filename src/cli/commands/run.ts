@@ -1,0 +1,39 @@
+/** `turnstile run`: one turn. */
+import { resolve } from "node:path";
+import type { Connection } from "../../protocol/connection.ts";
+import type { Launch } from "../../protocol/values.ts";
+import { withConnection } from "../connect.ts";
+import { EXIT, OUTCOME_EXITS } from "../exit-codes.ts";
+import { type Options, targetOf } from "../options.ts";
+import { isTerminal } from "../output.ts";
+import { type PromptOptions, readAttachments, readPrompt } from "../prompt.ts";
+import { followTurn, openSession } from "../turn.ts";
+
+export interface RunOptions extends Options, PromptOptions {
+  image?: string[];
+  timeout?: number;
+}
+
+export async function run(launch: Launch, argument: string | undefined, options: RunOptions): Promise<number> {
+  const prompt = {
+    text: await readPrompt(argument, options),
+    mode: options.mode,
+    attachments: await readAttachments(options.attach),
+    images: options.image?.map((path) => resolve(launch.cwd, path)),
+    timeout_ms: options.timeout && options.timeout * 1000,
+  };
+  return withConnection(launch, async (connection) => {
+    const { session, profile } = await openSession(connection, launch, targetOf(options));
+    if (!profile && (await getModel(connection, launch)) === "cancelled") return EXIT.cancelled;
+    const begin = (): Promise<unknown> => connection.request("turn.prompt", { session, ...prompt });
+    const { outcome } = await followTurn(connection, { launch, session, json: options.json, begin });
+    return OUTCOME_EXITS[outcome];
+  });
+}
+
+async function getModel(connection: Connection, launch: Launch): Promise<"saved" | "none" | "cancelled"> {
+  const { offerModels, pullDefault } = await import("../first-run.ts");
+  if (launch.flags.pull) return pullDefault(connection, launch);
+  const attended = isTerminal(process.stdin) && isTerminal(process.stderr) && !process.stdin.readableEnded;
+  return attended ? offerModels(connection, launch) : "none";
+}

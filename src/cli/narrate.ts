@@ -1,0 +1,101 @@
+/** Tells a person, on standard error, what a turn is doing and what it did. */
+import type { Event, EventOf } from "../protocol/events.ts";
+import type { JsonObject, TurnResult } from "../protocol/values.ts";
+import { showProgress, tell } from "./output.ts";
+
+const SUBJECT_KEYS = ["command", "file_path", "pattern", "url", "query", "name", "task_id"];
+const SUBJECT_WIDTH = 100;
+const BAR_WIDTH = 20;
+
+/** Returns a listener for one turn's events. */
+export function createNarrator(): (event: Event) => void {
+  const subjects = new Map<string, string>();
+  let written = 0;
+  return (event) => {
+    switch (event.type) {
+      case "tool_call":
+        subjects.set(event.id, subjectOf(event.arguments));
+        return showProgress(`running ${event.tool.replace(/[^\w.-]/g, "")}`);
+      case "tool_result": {
+        const call = [event.tool, subjects.get(event.id)].filter(Boolean).join(" ");
+        subjects.delete(event.id);
+        return tell(`${event.ok ? "·" : "✗"} ${call}${event.summary && ` (${oneLine(event.summary)})`}`);
+      }
+      case "request":
+        written = 0;
+        return showProgress("waiting for the model");
+      case "delta":
+        written += event.text.length;
+        return showProgress(`${event.channel === "reasoning" ? "thinking" : "writing"} (${count(written)} characters)`);
+      case "progress":
+        return showProgress(progressText(event));
+      case "correction":
+        return tell(`↩ ${event.text}`);
+      case "retry":
+        return tell(
+          `↻ ${event.error} (retry ${event.attempt} of ${event.attempts} in ${Math.ceil(event.delay_ms / 1000)} s)`,
+        );
+      case "compacted":
+        return tell(`· Compacted the context from ${count(event.before)} to ${count(event.after)} tokens`);
+      default:
+        return;
+    }
+  };
+}
+
+export function progressText({ phase, done, total }: EventOf<"progress">): string {
+  const share = total > 0 ? Math.min(1, done / total) : 0;
+  const bar = `[${"#".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "-")}]`;
+  switch (phase) {
+    case "download":
+      return `downloading ${bar} ${count(done / 1e6)} of ${count(total / 1e6)} MB`;
+    case "load":
+      return `loading the model ${bar} ${Math.round(share * 100)}%`;
+    case "prompt":
+      return `reading the prompt ${bar} ${count(done)} of ${count(total)} tokens`;
+  }
+}
+
+/** What the runtime knows of a turn, whatever the model said. */
+export function receiptOf(result: TurnResult): string[] {
+  const { outcome, changed, commands, check, citations, usage } = result;
+  const cited = (verified: boolean): string =>
+    [
+      ...new Set(
+        citations
+          .filter((each) => each.verified === verified)
+          .map(({ path, line }) => (line ? `${path}:${line}` : path)),
+      ),
+    ].join(", ");
+  const lines = [
+    outcome !== "answered" && outcome !== "failed" && `Outcome: ${outcome.replace("_", " ")}`,
+    changed.length > 0 && `Changed: ${changed.join(", ")}`,
+    ...commands.map(
+      ({ command, exit_code }) =>
+        `Ran: ${oneLine(command)} (${exit_code === null ? "did not finish" : `exit ${exit_code}`})`,
+    ),
+    check !== "skipped" && `Check: ${check}`,
+    cited(true) && `Verified: ${cited(true)}`,
+    cited(false) && `Unverified: ${cited(false)}`,
+    outcome === "answered" && !result.grounded && "Not grounded: nothing was read for this answer",
+    result.truncated && "Cut off: the answer reached max_output_tokens",
+    usage.requests > 0 &&
+      `Tokens: ${count(usage.input_tokens)} in (${count(usage.cached_tokens)} cached), ${count(usage.output_tokens)} out, ` +
+        `${usage.requests} request${usage.requests === 1 ? "" : "s"}`,
+  ];
+  return lines.flatMap((line) => line || []);
+}
+
+function subjectOf(args: JsonObject): string {
+  return oneLine(SUBJECT_KEYS.map((key) => args[key]).find((value) => typeof value === "string") ?? "");
+}
+
+function oneLine(text: string): string {
+  const flat = text.slice(0, SUBJECT_WIDTH).replace(/\s+/g, " ").trim();
+  return text.length > SUBJECT_WIDTH ? `${flat}…` : flat;
+}
+
+/** `toLocaleString` would load ICU's number data, which takes longer than a round. */
+function count(value: number): string {
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
+}

@@ -1,0 +1,104 @@
+/** Follows one turn from a command that cannot be asked anything, and prints it as text or as JSON lines. */
+import type { Target } from "../protocol/commands.ts";
+import type { Connection } from "../protocol/connection.ts";
+import type { Event, EventOf } from "../protocol/events.ts";
+import { printable } from "../protocol/printable.ts";
+import type { Launch, SessionStatus, TurnResult } from "../protocol/values.ts";
+import { interruptible } from "./interrupts.ts";
+import { createNarrator, receiptOf } from "./narrate.ts";
+import { complain, print, printJson, showProgress, tell, warn } from "./output.ts";
+
+interface Turn {
+  launch: Launch;
+  session: string;
+  json?: boolean;
+  /** The request that begins the turn, or carries it on. */
+  begin(): Promise<unknown>;
+}
+
+export async function openSession(connection: Connection, launch: Launch, target: Target): Promise<SessionStatus> {
+  const { status, warnings } = await connection.request("session.open", {
+    launch,
+    target,
+    interactive: false,
+    history: false,
+  });
+  for (const warning of warnings) warn(warning);
+  return status;
+}
+
+export async function followTurn(connection: Connection, turn: Turn): Promise<TurnResult> {
+  const { session, json } = turn;
+  const narrate = json ? undefined : createNarrator();
+  // Standard output stays empty unless a turn begins, so its lines are held until then.
+  let held: object[] | undefined = [{ type: "session", session }];
+  let approval: EventOf<"approval"> | undefined;
+  let unsubscribe = (): void => {};
+
+  const ended = new Promise<TurnResult>((resolve) => {
+    unsubscribe = connection.subscribe(({ session: from, event }) => {
+      if (from !== null && from !== session) return;
+      if (event.type === "result") {
+        unsubscribe();
+        return resolve(event);
+      }
+      if (event.type === "warning") warn(event.text);
+      if (event.type === "approval") approval = event;
+      narrate?.(event);
+      const line = json ? jsonLineOf(event) : undefined;
+      if (line && held) held.push(line);
+      else if (line) printJson(line);
+    });
+  });
+
+  try {
+    const result = await interruptible(async (signal) => {
+      await turn.begin();
+      if (json) for (const line of held ?? []) printJson(line);
+      held = undefined;
+      // The turn may end by itself just before the cancel reaches it.
+      const cancel = (): void => void connection.request("turn.cancel", { session }).catch(() => {});
+      if (signal.aborted) cancel();
+      else signal.addEventListener("abort", cancel);
+      return ended;
+    });
+    printEnding(result, turn, approval);
+    return result;
+  } finally {
+    unsubscribe();
+    showProgress("");
+  }
+}
+
+function jsonLineOf(event: Event): object | undefined {
+  switch (event.type) {
+    case "tool_result": {
+      const { detail, ...brief } = event;
+      return brief;
+    }
+    case "state":
+    case "tool_call":
+    case "approval":
+    case "correction":
+    case "retry":
+    case "compacted":
+    case "warning":
+    case "usage":
+      return event;
+    default:
+      return undefined;
+  }
+}
+
+function printEnding(result: TurnResult, { launch, session, json }: Turn, approval?: EventOf<"approval">): void {
+  if (json) printJson({ type: "result", session, ...result, text: printable(result.text) });
+  if (result.outcome === "failed") complain(result.text);
+  else if (!json && result.text) print(result.text);
+  if (!json) for (const line of receiptOf(result)) tell(line);
+  if (result.outcome !== "awaiting_approval") return;
+
+  const { config } = launch.flags;
+  const which = config ? `${session} --config '${config.replaceAll("'", "'\\''")}'` : session;
+  if (approval) tell(`${approval.title} needs approval: ${approval.reason}`);
+  tell(`  turnstile approve ${which}\n  turnstile reject ${which} [--reason TEXT]`);
+}
