@@ -1,0 +1,60 @@
+// Installs and builds whatever is missing or stale. With --build-only, as `prepare` runs it, nothing native is compiled.
+import { spawnSync } from "node:child_process";
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const inRoot = (...names) => join(ROOT, ...names);
+const packagesOf = (lockfile) => (existsSync(lockfile) ? JSON.parse(readFileSync(lockfile, "utf8")).packages : {});
+
+function isInstalled() {
+  // npm writes this record last, so an interrupted install has none.
+  const installed = packagesOf(inRoot("node_modules", ".package-lock.json"));
+  const wanted = Object.entries(packagesOf(inRoot("package-lock.json"))).filter(
+    ([path, { optional, devOptional }]) => path && !optional && !devOptional,
+  );
+  if (wanted.some(([path, { version }]) => installed[path]?.version !== version)) return false;
+  // A native module is built for one version of Node.
+  return spawnSync(process.execPath, ["-e", 'require("better-sqlite3")(":memory:")'], { cwd: ROOT }).status === 0;
+}
+
+function isBuilt() {
+  const built = statSync(inRoot("dist", "turnstile.js"), { throwIfNoEntry: false });
+  const sources = readdirSync(inRoot("src"), { recursive: true }).map((name) => join("src", name));
+  const inputs = [...sources, "package.json", "package-lock.json", "scripts/build.mjs"];
+  return built !== undefined && inputs.every((name) => statSync(inRoot(name)).mtimeMs <= built.mtimeMs);
+}
+
+function npm(...args) {
+  // Inside `npm install --global`, npm would otherwise take this install for a global one too.
+  const outer = /^npm_config_(global|location|prefix|local_prefix|omit|dry_run)$/i;
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !outer.test(name)));
+  // With Node's own headers, node-gyp need not download them.
+  const prefix = dirname(dirname(realpathSync(process.execPath)));
+  if (existsSync(join(prefix, "include", "node", "node.h"))) env.npm_config_nodedir ??= prefix;
+  run(
+    "npm",
+    [...args, "--include=dev", "--no-audit", "--no-fund"],
+    env,
+    "Native modules need python3, make and a C++ compiler.",
+  );
+}
+
+function run(command, args, env, remedy) {
+  // Standard output is the answer's, and standard input the prompt's.
+  if (spawnSync(command, args, { cwd: ROOT, env, stdio: ["ignore", 2, 2] }).status === 0) return;
+  console.error(`error: \`${[command, ...args].join(" ")}\` failed. ${remedy}`);
+  process.exit(1);
+}
+
+// A linked node_modules belongs to another checkout.
+const isLinked = lstatSync(inRoot("node_modules"), { throwIfNoEntry: false })?.isSymbolicLink();
+
+if (process.argv[2] === "--build-only") {
+  if (!isLinked && !existsSync(inRoot("node_modules", "esbuild"))) npm("install", "--no-save", "--ignore-scripts");
+} else if (!isLinked && !isInstalled()) {
+  console.error("Installing dependencies. This takes a few minutes, once.");
+  npm("ci");
+}
+if (!isBuilt()) run(process.execPath, ["scripts/build.mjs"], process.env, "Its errors are above.");
