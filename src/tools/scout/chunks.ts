@@ -1,0 +1,85 @@
+/** Cuts a file into definitions with their doc comments, by indentation, and what lies between them into blocks. */
+import { nameDefinedBy } from "./definitions.ts";
+
+/** Lines count from 0, and `to` is the last. */
+export interface Chunk {
+  from: number;
+  to: number;
+  /** The line that names it; a block's first. */
+  head: number;
+  name?: string;
+  /** The class or function that it is written in. */
+  parent?: Chunk;
+}
+
+const COMMENT = /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|$)|--\s)/;
+const ATTRIBUTE = /^\s*(?:@\w|#\[|template\s*<[^(]*$)/;
+/** These carry a definition on, though they are not indented. */
+const CONTINUES = /^\s*(?:[{)\]>].*[{:(,]\s*(?:#.*)?$|\{|where\b|(?:public|private|protected):|#|\/\/|\w+:$|$)/;
+const CLOSES = /^\s*(?:[})\]]|end\b)/;
+const LONGEST_BLOCK = 30;
+const LONGEST_HEADER = 12;
+
+export function chunksOf(lines: readonly string[]): Chunk[] {
+  const definitions = definitionsIn(lines);
+  const blocks: Chunk[] = [];
+  let next = 0;
+  for (const { from, to } of [...definitions, { from: lines.length, to: lines.length }]) {
+    for (; next < from; next += LONGEST_BLOCK) {
+      blocks.push({ from: next, head: next, to: Math.min(next + LONGEST_BLOCK, from) - 1 });
+      if (next + LONGEST_BLOCK >= from) break;
+    }
+    next = Math.max(next, to + 1);
+  }
+  return [...definitions, ...blocks];
+}
+
+/** For each line, whether it is a comment or part of a docstring. */
+export function commentsIn(lines: readonly string[]): boolean[] {
+  let inDocstring = false;
+  return lines.map((line) => {
+    const quotes = line.includes('"""') ? line.split('"""').length - 1 : 0;
+    const isComment = inDocstring || (quotes > 0 && /^\s*r?"""/.test(line)) || COMMENT.test(line);
+    if (quotes % 2 === 1) inDocstring = !inDocstring;
+    return isComment;
+  });
+}
+
+function definitionsIn(lines: readonly string[]): Chunk[] {
+  const comments = commentsIn(lines);
+  const definitions: Chunk[] = [];
+  lines.forEach((line, head) => {
+    if (comments[head]) return;
+    const name = nameDefinedBy(line, () => lines.slice(head + 1, head + LONGEST_HEADER).join("\n"));
+    if (name === undefined) return;
+    let parent = definitions.at(-1);
+    while (parent && parent.to < head) parent = parent.parent;
+    definitions.push({ from: startOf(head, lines, comments), to: endOf(head, lines, comments), head, name, parent });
+  });
+  return definitions;
+}
+
+function startOf(head: number, lines: readonly string[], comments: boolean[]): number {
+  // Some styles leave a blank line under a doc comment.
+  let from = lines[head - 1] === "" && lines[head - 2]?.endsWith("*/") ? head - 1 : head;
+  while (from > 0 && ((comments[from - 1] && !lines[from - 1]?.includes('"""')) || ATTRIBUTE.test(lines[from - 1] ?? ""))) from -= 1;
+  return from;
+}
+
+function endOf(head: number, lines: readonly string[], comments: boolean[]): number {
+  const indent = indentOf(lines[head] ?? "");
+  let end = head;
+  for (let at = head + 1; at < lines.length; at += 1) {
+    const line = lines[at] ?? "";
+    const depth = indentOf(line);
+    if (depth > indent) end = at;
+    else if (depth < 0 || comments[at] || CONTINUES.test(line)) continue;
+    else return depth === indent && CLOSES.test(line) ? at : end;
+  }
+  return end;
+}
+
+/** -1 for a blank line. */
+function indentOf(line: string): number {
+  return line.search(/\S/);
+}
