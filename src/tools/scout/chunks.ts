@@ -62,7 +62,11 @@ function definitionsIn(lines: readonly string[]): Chunk[] {
 function startOf(head: number, lines: readonly string[], comments: boolean[]): number {
   // Some styles leave a blank line under a doc comment.
   let from = lines[head - 1] === "" && lines[head - 2]?.endsWith("*/") ? head - 1 : head;
-  while (from > 0 && ((comments[from - 1] && !lines[from - 1]?.includes('"""')) || ATTRIBUTE.test(lines[from - 1] ?? ""))) from -= 1;
+  while (
+    from > 0 &&
+    ((comments[from - 1] && !lines[from - 1]?.includes('"""')) || ATTRIBUTE.test(lines[from - 1] ?? ""))
+  )
+    from -= 1;
   return from;
 }
 

@@ -19,7 +19,8 @@ const SHAPES = [
 
 /** Types, then a name and its parenthesis: a method, or a function of the C family, if a body follows. */
 const HEADER = new RegExp(String.raw`^\s*(?:[\w$:<>,.?*&@[\] ]*[ *&:])?[~#]?${NAME}(?:<[^()]*>)? ?\(`, "u");
-const STATEMENT = /^\s*(?:\*\s|(?:if|else|for|while|switch|catch|do|try|return|new|throw|await|case|match|with|go|defer|func|function|synchronized|yield)\b)/;
+const STATEMENT =
+  /^\s*(?:\*\s|(?:if|else|for|while|switch|catch|do|try|return|new|throw|await|case|match|with|go|defer|func|function|synchronized|yield)\b)/;
 const BODY_FOLLOWS = /^\s*(?:(?::|->|const|noexcept|override|final|throws)[^;]*?)?\{/;
 const LONGEST_LINE = 240;
 

@@ -13,7 +13,9 @@ const ENTRY = /^(?:src\/)?(?:main|index|lib|mod|app|__init__)\.\w+$/;
 
 export function overview({ files, folder }: Query, settings: Settings, room: number): Packed {
   const tree = treeOf(files, folder, TREE_SHARE * room).join("\n");
-  const introductions = [README, MANIFEST, ENTRY].flatMap((name) => files.find((path) => name.test(path.slice(folder.length))) ?? []);
+  const introductions = [README, MANIFEST, ENTRY].flatMap(
+    (name) => files.find((path) => name.test(path.slice(folder.length))) ?? [],
+  );
   // With no introduction, the files must speak for themselves.
   const paths = introductions.length > 0 ? introductions : files.slice(0, 3);
   const passages = paths.flatMap((path) => fromTheTop(path, settings));
@@ -27,7 +29,17 @@ function fromTheTop(path: string, settings: Settings): Passage[] {
   if (!source || lines.length === 0) return [];
   // Badges and logos are shown last, as comments are.
   const comments = lines.map((line) => /^\s*(?:\[?!\[|<img|<a href|\[[\w -]+\]: http)/.test(line));
-  return [{ source, lines, comments, chunk: { from: 0, head: 0, to: lines.length - 1 }, score: 1, focus: [0], glimpse: false }];
+  return [
+    {
+      source,
+      lines,
+      comments,
+      chunk: { from: 0, head: 0, to: lines.length - 1 },
+      score: 1,
+      focus: [0],
+      glimpse: false,
+    },
+  ];
 }
 
 /** Opens folders, the shallowest first, while their entries fit. One that stays shut shows how many files it holds. */

@@ -79,7 +79,9 @@ function linesByWorth({ chunk, focus, comments, lines, glimpse }: Passage): numb
     best,
     ...code.slice(0, 1).flatMap((at) => span(at - 2, at + 4)),
     ...body.filter(isCode).slice(0, E("BO", 8)),
-    ...span(chunk.from, chunk.head + 3).filter(isTelling).slice(0, 2),
+    ...span(chunk.from, chunk.head + 3)
+      .filter(isTelling)
+      .slice(0, 2),
     ...code.flatMap((at) => span(at - 2, at + 4).filter(isCode)),
     ...body.filter(isCode),
     ...body,

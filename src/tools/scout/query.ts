@@ -32,7 +32,8 @@ const SOLE_SUBJECT = new RegExp(
 );
 const ASKS_FOR_USES =
   /\b(?:(?:who|what|which \w+) (?:calls?|uses?|imports?|invokes?|references?)|callers?|call sites?|usages?|uses of|references to)\b|\bwhere\b.*\b(?:call|called|use|used|invoked|referenced|imported|instantiated)\b/i;
-const THE_WHOLE = /\b(?:project|repo|repository|codebase|code|workspace|app|package|library|folder|directory|here|this)\b/i;
+const THE_WHOLE =
+  /\b(?:project|repo|repository|codebase|code|workspace|app|package|library|folder|directory|here|this)\b/i;
 const WORDS_FOR_THE_WHOLE = new Set(
   `project repo repository workspace app package library folder directory file files overview summary summarize summarise
   structure structured organized organised architecture layout laid purpose main parts high level whole list contain
@@ -53,7 +54,8 @@ export function queryOf(question: string, all: string[]): Query {
     folder,
     named,
   };
-  const isBroad = named.size === 0 && [...words, ...symbols].every((word) => WORDS_FOR_THE_WHOLE.has(word) || FILLER.has(word));
+  const isBroad =
+    named.size === 0 && [...words, ...symbols].every((word) => WORDS_FOR_THE_WHOLE.has(word) || FILLER.has(word));
   if (isBroad && (folder !== "" || THE_WHOLE.test(rest) || words.length > 0)) return { ...query, intent: "overview" };
   return { ...query, intent: asksForUses ? "uses" : "explain" };
 }
@@ -80,8 +82,15 @@ function placesIn(question: string, all: string[]): Pick<Query, "named" | "folde
 function filesNamed(written: string, all: string[]): string[] {
   const ending = `/${written}`;
   if (all.includes(written)) return [written];
-  if (written.startsWith("/")) return all.filter((path) => written.endsWith(path) && written.endsWith(`/${path}`)).sort(byLength).slice(-1);
-  return all.filter((path) => path.endsWith(ending)).sort(byLength).slice(0, MOST_NAMESAKES);
+  if (written.startsWith("/"))
+    return all
+      .filter((path) => written.endsWith(path) && written.endsWith(`/${path}`))
+      .sort(byLength)
+      .slice(-1);
+  return all
+    .filter((path) => path.endsWith(ending))
+    .sort(byLength)
+    .slice(0, MOST_NAMESAKES);
 }
 
 function folderNamed(written: string, all: string[]): string | undefined {

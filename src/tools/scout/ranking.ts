@@ -32,7 +32,8 @@ const WEIGHTS = { name: E("WN", 2), setting: E("WS", 0.7), nearness: E("WP", 0.5
 /** A passage below this share of the best one's score would only distract. */
 const WEAKEST = 0.25;
 const MOST_PASSAGES = 24;
-const IMPORT = /^\s*(?:import|from|use|using|#include|export (?:\{|\*|type \{))\s|\brequire\(|^\s*[\w$]+,?$|exports(?:\.\w+)? = \w+;?$/;
+const IMPORT =
+  /^\s*(?:import|from|use|using|#include|export (?:\{|\*|type \{))\s|\brequire\(|^\s*[\w$]+,?$|exports(?:\.\w+)? = \w+;?$/;
 
 export function rank(sources: readonly Source[], query: Query): Passage[] {
   const find = finderFor(query.terms);
@@ -50,7 +51,8 @@ export function rank(sources: readonly Source[], query: Query): Passage[] {
   const passages = candidates.map((candidate): Passage => {
     const { source, chunk } = candidate;
     const spots = hotSpots(candidate.hits, rarity);
-    const words = candidate.hits.length === 0 ? 0 : wordScore(candidate, rarity, find) + WEIGHTS.nearness * (spots[0]?.heat ?? 0);
+    const words =
+      candidate.hits.length === 0 ? 0 : wordScore(candidate, rarity, find) + WEIGHTS.nearness * (spots[0]?.heat ?? 0);
     const named = namedPart(candidate, query, symbol);
     const focus = [...named.focus, ...spots.map(({ line }) => line), chunk.head];
     const score = (words + named.worth * decisive) * (standings.get(source) ?? 1);
@@ -87,12 +89,18 @@ function wordScore({ source, chunk, own, hits }: Candidate, rarity: number[], fi
   const inSetting = find(`${source.path.split("/").slice(-2).join("/")} ${chunk.parent?.name ?? ""}`);
   const length = 1 - LENGTH_BIAS + (LENGTH_BIAS * own.length) / USUAL_LINES;
   const score = rarity.reduce((sum, rare, term) => {
-    const count = weightOf(hits, term) / length + WEIGHTS.name * strongest(inName, term) + WEIGHTS.setting * strongest(inSetting, term);
+    const count =
+      weightOf(hits, term) / length +
+      WEIGHTS.name * strongest(inName, term) +
+      WEIGHTS.setting * strongest(inSetting, term);
     // However often a synonym comes, it is not the word.
     const ceiling = Math.sqrt(Math.max(strongest(hits, term), strongest(inSetting, term)));
     return sum + (rare * ceiling * count * (SATURATION + 1)) / (count + SATURATION);
   }, 0);
-  const nameShare = Math.min(1, inName.reduce((sum, { weight }) => sum + weight, 0) / Math.max(2, wordsOf(chunk.name ?? "").length));
+  const nameShare = Math.min(
+    1,
+    inName.reduce((sum, { weight }) => sum + weight, 0) / Math.max(2, wordsOf(chunk.name ?? "").length),
+  );
   return score * (1 + WEIGHTS.wholeName * nameShare);
 }
 
@@ -122,14 +130,20 @@ function hotSpots(hits: readonly Hit[], rarity: number[]): { line: number; heat:
 }
 
 /** What the chunk is worth for defining or using a symbol that the question names, and where it does. */
-function namedPart({ chunk, own, lines, comments }: Candidate, query: Query, symbol: RegExp): { worth: number; focus: number[] } {
+function namedPart(
+  { chunk, own, lines, comments }: Candidate,
+  query: Query,
+  symbol: RegExp,
+): { worth: number; focus: number[] } {
   if (query.symbols.length === 0) return { worth: 0, focus: [] };
   const defines = query.symbols.includes(chunk.name ?? "");
   const mentions = own.filter((at) => !(defines && at === chunk.head) && symbol.test(lines[at] ?? ""));
   const uses = mentions.filter((at) => !comments[at] && !IMPORT.test(lines[at] ?? ""));
   if (query.intent === "uses") {
     if (uses.length > 0 && !defines) return { worth: 3, focus: uses };
-    return defines ? { worth: 1.5, focus: [chunk.head, ...uses] } : { worth: mentions.length > 0 ? 0.3 : 0, focus: mentions };
+    return defines
+      ? { worth: 1.5, focus: [chunk.head, ...uses] }
+      : { worth: mentions.length > 0 ? 0.3 : 0, focus: mentions };
   }
   // An overload or a forward declaration has no body to explain.
   if (defines) return { worth: chunk.to > chunk.head ? 3 : 2, focus: [chunk.head] };
@@ -143,5 +157,7 @@ function namedFile(source: Source, { named }: Query, score: number): Passage[] {
   if (!mention || lines.length === 0) return [];
   const head = Math.max(0, Math.min(mention.line ?? 1, lines.length) - 1);
   const chunk = { from: 0, to: lines.length - 1, head };
-  return [{ source, lines, comments: [], chunk, score: score * (mention.line ? 4 : 0.4), focus: [head], glimpse: false }];
+  return [
+    { source, lines, comments: [], chunk, score: score * (mention.line ? 4 : 0.4), focus: [head], glimpse: false },
+  ];
 }

@@ -3,7 +3,7 @@
  * common to search for, so what ripgrep prints stays small however large the workspace is.
  */
 import type { Settings } from "../../domain/settings.ts";
-import { type Row, ripgrep } from "../../workspace/ripgrep.ts";
+import { type Row, ripgrep, type Scope } from "../../workspace/ripgrep.ts";
 import { DEFINING_WORDS, nameDefinedBy } from "./definitions.ts";
 import { anyOf, type Query } from "./query.ts";
 import { LARGEST_SOURCE, readSource, type Source, standingOf } from "./source.ts";
@@ -22,12 +22,15 @@ const MOST_ROOTS = 20;
 const MOST_FILES = 48;
 const MOST_BYTES = 2 << 20;
 
-export async function shortlist(query: Query, settings: Settings, signal: AbortSignal): Promise<Source[]> {
+export async function shortlist(query: Query, settings: Settings, limits: Scope): Promise<Source[]> {
   const search: Search = async (flags) => {
-    const scope = { paths: [query.folder.slice(0, -1) || "."], signal };
+    const scope = { paths: [query.folder.slice(0, -1) || "."], ...limits };
     return (await ripgrep(settings, [`--max-filesize=${LARGEST_SOURCE}`, ...flags], scope)).items;
   };
-  const scores = query.files.length <= MOST_FILES ? new Map(query.files.map((path) => [path, 1])) : await scoreFiles(query, settings, search);
+  const scores =
+    query.files.length <= MOST_FILES
+      ? new Map(query.files.map((path) => [path, 1]))
+      : await scoreFiles(query, settings, search);
   const sources: Source[] = [];
   let bytes = 0;
   for (const path of new Set([...query.named.keys(), ...best(scores, query)])) {
@@ -56,7 +59,10 @@ async function scoreFiles(query: Query, settings: Settings, search: Search): Pro
 }
 
 function estimator(files: string[], settings: Settings): Estimate {
-  const picks = Array.from({ length: SAMPLED_FILES }, (_, at) => files[Math.floor((at * files.length) / SAMPLED_FILES)]);
+  const picks = Array.from(
+    { length: SAMPLED_FILES },
+    (_, at) => files[Math.floor((at * files.length) / SAMPLED_FILES)],
+  );
   const texts = picks.map((path) => (path && readSource(path, settings, LARGEST_SAMPLE)?.text.toLowerCase()) || "");
   return (text) => {
     const counts = texts.map((sample) => sample.split(text.toLowerCase()).length - 1);
@@ -85,7 +91,10 @@ async function bySymbols({ symbols, intent, terms }: Query, estimate: Estimate, 
 }
 
 async function byWords({ terms, files }: Query, estimate: Estimate, search: Search): Promise<Scores> {
-  const roots = affordable([terms.map(({ word }) => rootOf(word)), terms.flatMap(({ kin }) => kin.map(rootOf))], estimate);
+  const roots = affordable(
+    [terms.map(({ word }) => rootOf(word)), terms.flatMap(({ kin }) => kin.map(rootOf))],
+    estimate,
+  );
   const [rarest] = roots;
   if (rarest === undefined) return new Map();
   const forms = roots.flatMap((root) => [root, root.charAt(0).toUpperCase() + root.slice(1), root.toUpperCase()]);

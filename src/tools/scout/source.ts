@@ -14,14 +14,19 @@ export const LARGEST_SOURCE = 4 << 20;
 
 const CODE =
   /\.(?:[cm]?[jt]sx?|py|rs|go|java|kts?|scala|swift|rb|php|cs|c|cc|cpp|cxx|h|hh|hpp|mm?|lua|dart|exs?|erl|hs|ml|clj|zig|vue|svelte|sh|pl|r|jl|sql)$/i;
-const TEST = /(?:^|\/)(?:tests?|__tests__|specs?|e2e|testdata|fixtures|__mocks__)\/|(?:^|[/._-])(?:test|spec)s?[._-][^/]*$|Tests?\.\w+$/;
+const TEST =
+  /(?:^|\/)(?:tests?|__tests__|specs?|e2e|testdata|fixtures|__mocks__)\/|(?:^|[/._-])(?:test|spec)s?[._-][^/]*$|Tests?\.\w+$/;
 const PROSE = /\.(?:mdx?|rst|txt|adoc)$|(?:^|\/)docs?\//i;
 
 /** A file's standing is the product of the rows that fit it. A question that matches `unless` waives the row. */
 const DEMOTIONS: readonly { path: RegExp; worth: number; unless?: RegExp }[] = [
   { path: TEST, worth: 0.45, unless: /^(?:test|spec)$/ },
   { path: PROSE, worth: 0.75, unless: /^(?:doc|document|readm)$/ },
-  { path: /(?:^|\/)_?(?:examples?|samples?|demos?|bench(?:es|marks?)?)\//, worth: 0.55, unless: /^(?:exampl|benchmark)$/ },
+  {
+    path: /(?:^|\/)_?(?:examples?|samples?|demos?|bench(?:es|marks?)?)\//,
+    worth: 0.55,
+    unless: /^(?:exampl|benchmark)$/,
+  },
   { path: /(?:^|\/)(?:dist|node_modules|coverage|__pycache__)\/|^(?:build|out|target)\//, worth: 0.3 },
   { path: /(?:^|\/)(?:_?vendor|third[_-]?party|generated)\/|[._](?:pb|gen|generated|pb2)\.\w+$/, worth: 0.5 },
   { path: /\.d\.[cm]?ts$/, worth: 0.6 },

@@ -72,7 +72,9 @@ export function finderFor(terms: readonly Term[]): (text: string) => Hit[] {
 
 function meaningsOf(word: string, terms: readonly Term[]): Omit<Hit, "line">[] {
   const stem = stemOf(word);
-  return terms.map((term, index) => ({ term: index, weight: likeness(word, stem, term) })).filter(({ weight }) => weight > 0);
+  return terms
+    .map((term, index) => ({ term: index, weight: likeness(word, stem, term) }))
+    .filter(({ weight }) => weight > 0);
 }
 
 function likeness(word: string, stem: string, term: Term): number {
