@@ -1,6 +1,6 @@
 /** Memory: plain Markdown files, which people may edit and add to. */
 import { type FileHandle, lstat, mkdir, open, readdir, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { v7 as uuid } from "uuid";
 import type { Memory, MemoryFile } from "../domain/archive.ts";
 import { codeOf, storageError } from "./faults.ts";
@@ -10,21 +10,19 @@ export function memoryIn(folder: string): Memory {
   return { folder, files: () => filesIn(folder), lines, addNote: (note) => addNote(folder, note) };
 }
 
+/** Nobody is asked before memory is searched, so no link may lead the search out of it. */
 async function filesIn(folder: string): Promise<MemoryFile[]> {
-  const names = await readdir(folder, { recursive: true }).catch((error) => {
+  const names = await readdir(folder).catch((error) => {
     if (codeOf(error) === "ENOENT") return [];
     throw storageError(error, folder);
   });
-  const files = names
-    .filter((name) => /\.md$/i.test(name))
-    .sort()
-    .map(async (name): Promise<MemoryFile[]> => {
-      const path = join(folder, name);
-      // Nobody is asked before memory is searched, so a link must not lead the search out of it.
-      const stats = await lstat(path).catch(() => undefined);
-      const kind = dirname(name) === "records" ? "record" : "note";
-      return stats?.isFile() ? [{ path, kind, modified: stats.mtime }] : [];
-    });
+  const files = names.sort().map(async (name): Promise<MemoryFile[]> => {
+    const path = join(folder, name);
+    const stats = await lstat(path).catch(() => undefined);
+    if (stats?.isDirectory()) return filesIn(path);
+    if (!stats?.isFile() || !/\.md$/i.test(name)) return [];
+    return [{ path, kind: basename(folder) === "records" ? "record" : "note", modified: stats.mtime }];
+  });
   return (await Promise.all(files)).flat();
 }
 

@@ -1,0 +1,61 @@
+/** `turnstile sessions`: list, show, fork and delete. An id may be shortened to its start or its end. */
+import { homeOf, workspaceOf } from "../../config/places.ts";
+import { TurnstileError } from "../../protocol/errors.ts";
+import { printable } from "../../protocol/printable.ts";
+import type { Launch, SessionSummary } from "../../protocol/values.ts";
+import { openStore, type Store } from "../../storage/store.ts";
+
+const storeOf = (launch: Launch): Store => openStore(homeOf(launch.env));
+
+export async function listSessions(launch: Launch, options: { json?: boolean; all?: boolean }): Promise<number> {
+  const sessions = storeOf(launch).list(options.all ? undefined : workspaceOf(launch));
+  if (options.json) process.stdout.write(`${JSON.stringify(sessions)}\n`);
+  else if (sessions.length > 0) process.stdout.write(sessions.map((each) => rowOf(each, options.all)).join(""));
+  else if (options.all) process.stderr.write("There are no sessions yet.\n");
+  else process.stderr.write("This workspace has no sessions. `turnstile sessions --all` lists every workspace's.\n");
+  return 0;
+}
+
+export async function showSession(launch: Launch, id: string): Promise<number> {
+  const store = storeOf(launch);
+  process.stdout.write(store.transcript(store.expand(id)));
+  return 0;
+}
+
+export async function forkSession(launch: Launch, id: string): Promise<number> {
+  const store = storeOf(launch);
+  process.stdout.write(`${store.fork(store.expand(id))}\n`);
+  return 0;
+}
+
+export async function deleteSession(launch: Launch, id: string, options: { confirm?: boolean }): Promise<number> {
+  const store = storeOf(launch);
+  const session = store.expand(id);
+  if (!options.confirm) {
+    throw new TurnstileError(
+      "usage",
+      `Deleting ${session} removes its history, transcript and undo for good. Add --confirm to go ahead.`,
+    );
+  }
+  store.delete(session);
+  process.stderr.write(`Deleted session ${session}.\n`);
+  return 0;
+}
+
+function rowOf(session: SessionSummary, withWorkspace = false): string {
+  const turns = `${String(session.turns).padStart(3)} ${session.turns === 1 ? "turn " : "turns"}`;
+  const cells = [
+    session.id,
+    localMinute(new Date(session.updated)),
+    session.fault ? `[cannot be opened] ${session.fault}` : turns,
+    withWorkspace && session.workspace,
+    session.waiting && "[waits for approval]",
+    session.title,
+  ];
+  return `${printable(cells.filter(Boolean).join("  "))}\n`;
+}
+
+/** Swedish dates are written as in ISO 8601. */
+function localMinute(date: Date): string {
+  return date.toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
+}

@@ -1,0 +1,16 @@
+/** How the Recall tools name a passage and the session that it comes from. */
+import * as z from "zod";
+import type { History, Passage } from "../../domain/archive.ts";
+import { addressOf } from "../../domain/entries.ts";
+
+export const SessionId = z.string().optional().describe("Another session's UUID");
+
+export function labelOf(passage: Passage): string {
+  return `${addressOf(passage.id)} (${passage.tool ? `${passage.tool} result` : passage.from}, turn ${passage.turn})`;
+}
+
+/** A line that warns of another session's history. The current session needs none. */
+export function provenance(history: History, current: string): string {
+  if (history.session === current) return "";
+  return `From session ${history.session} in ${history.workspace}. Pass the same sessionId to read more.\n`;
+}
