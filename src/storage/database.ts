@@ -38,7 +38,7 @@ export function readDatabase<Value>(site: Site, use: (database: Database) => Val
     if (!existsSync(site.database)) throw damaged(site, "the file is missing");
     // On closing, a writable connection would merge a crashed owner's log into a file that may be damaged,
     // and a read-only one would leave an empty log behind where there was none.
-    const database = new Sqlite(site.database, { fileMustExist: true, readonly: existsSync(`${site.database}-wal`) });
+    const database = new Sqlite(site.database, { fileMustExist: true, readonly: hasWriteAheadLog(site) });
     try {
       database.exec(`PRAGMA query_only = ON; PRAGMA cache_size = -${CACHE_KIB}`);
       if (checkVersion(site, database, migrations) < migrations.length) upgrade(site, migrations);
@@ -47,6 +47,11 @@ export function readDatabase<Value>(site: Site, use: (database: Database) => Val
       database.close();
     }
   });
+}
+
+/** It is there while the database is open, and after a crash. */
+export function hasWriteAheadLog(site: Site): boolean {
+  return existsSync(`${site.database}-wal`);
 }
 
 function upgrade(site: Site, migrations: readonly string[]): void {

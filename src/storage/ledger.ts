@@ -7,9 +7,9 @@ import type { Blobs } from "../domain/files.ts";
 import type { Ledger } from "../domain/ledger.ts";
 import { TurnstileError } from "../protocol/errors.ts";
 import { blobsIn, copyBlobs } from "./blobs.ts";
-import { createDatabase, openDatabase, readDatabase } from "./database.ts";
+import { createDatabase, hasWriteAheadLog, openDatabase, readDatabase } from "./database.ts";
 import { logLine } from "./event-log.ts";
-import { guarded, storageError } from "./faults.ts";
+import { damaged, guarded, storageError } from "./faults.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, type Site } from "./layout.ts";
 import { type Lock, takeLock } from "./lock.ts";
 import { activeEntries, entriesFrom, entryWriter, lastMarked, originOf, selectEntries } from "./rows.ts";
@@ -33,8 +33,16 @@ export function createLedger(site: Site, workspace: string): SqliteLedger {
 }
 
 export function openLedger(site: Site): Ledger {
+  const crashed = hasWriteAheadLog(site);
   // A trial reading finds damage before a connection that could write has touched the file.
-  readDatabase(site, activeEntries);
+  readDatabase(site, (database) => {
+    originOf(database);
+    activeEntries(database);
+    // A crashed owner's log can hide damage in the file beneath it. Only then is all of it worth checking.
+    if (crashed && database.pragma("quick_check(1)", { simple: true }) !== "ok") {
+      throw damaged(site, "it fails SQLite's check");
+    }
+  });
   return own(site, () => openDatabase(site));
 }
 

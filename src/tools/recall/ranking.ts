@@ -8,9 +8,15 @@ const NEARBY = 200;
 const MOST_PLACES = 200;
 /** A word that the history never uses is probably the asker's paraphrase, so missing it costs less. */
 const PARAPHRASE_WEIGHT = 0.4;
-/** The share of the question's weight that a match needs. Only the user's words are worth a guess. */
-const ENOUGH = { user: 0.5, other: 0.75 };
+/** Only what the user said is worth a guess. */
+const ENOUGH = { user: { words: 1, share: 0.51 }, other: { words: 2, share: 0.75 } };
 const USER_BONUS = 0.5;
+
+/** How many of the question's words a match needs, and what share of its weight. */
+interface Bar {
+  words: number;
+  share: number;
+}
 
 /** Some of the words, close together from `at` on. */
 interface Cluster {
@@ -24,31 +30,42 @@ export interface Match {
   score: number;
 }
 
+interface Candidate {
+  passage: Passage;
+  clusters: Cluster[];
+}
+
 /** Best first. Equals keep their order. */
 export function rank(passages: Iterable<Passage>, words: readonly string[]): Match[] {
-  const candidates: { passage: Passage; clusters: Cluster[] }[] = [];
-  const frequency = new Map<string, number>();
-  let count = 0;
-  for (const passage of passages) {
-    count += 1;
-    const clusters = clustersIn(foldCase(passage.text), words);
-    if (clusters.length > 0) candidates.push({ passage, clusters });
-    for (const word of new Set(clusters.flatMap((cluster) => cluster.words))) {
-      frequency.set(word, (frequency.get(word) ?? 0) + 1);
-    }
-  }
-  const rarity = (word: string): number => Math.log(1 + count / (frequency.get(word) ?? 1));
-  const weigh = (some: readonly string[]): number =>
-    some.reduce((sum, word) => sum + rarity(word) * (frequency.has(word) ? 1 : PARAPHRASE_WEIGHT), 0);
-  const whole = weigh(words);
-  return candidates
-    .flatMap(({ passage, clusters }): Match[] => {
-      const best = clusters.reduce((a, b) => (weigh(b.words) > weigh(a.words) ? b : a));
-      const [share, match] = [weigh(best.words) / whole, { passage, at: best.at }];
-      if (passage.from === "user") return share >= ENOUGH.user ? [{ ...match, score: share + USER_BONUS }] : [];
-      return share >= ENOUGH.other && best.words.length > 1 ? [{ ...match, score: share }] : [];
-    })
-    .sort((a, b) => b.score - a.score);
+  const all = Array.from(passages, (passage) => ({ passage, clusters: clustersIn(foldCase(passage.text), words) }));
+  const used = new Set(words.filter((word) => all.some((candidate) => holds(candidate, word))));
+  // A word that is all over the code may still be rare in what the user said, so the two are weighed apart.
+  const user = all.filter(({ passage }) => passage.from === "user");
+  const others = all.filter(({ passage }) => passage.from !== "user");
+  return [
+    ...matchesAmong(user, words, used, ENOUGH.user).map((match) => ({ ...match, score: match.score + USER_BONUS })),
+    ...matchesAmong(others, words, used, ENOUGH.other),
+  ].sort((a, b) => b.score - a.score);
+}
+
+function matchesAmong(group: readonly Candidate[], words: readonly string[], used: Set<string>, enough: Bar): Match[] {
+  const weights = new Map(
+    words.map((word) => {
+      const frequency = group.filter((candidate) => holds(candidate, word)).length || 1;
+      return [word, Math.log(1 + group.length / frequency) * (used.has(word) ? 1 : PARAPHRASE_WEIGHT)];
+    }),
+  );
+  const weigh = (some: readonly string[]): number => some.reduce((sum, word) => sum + (weights.get(word) ?? 0), 0);
+  return group.flatMap(({ passage, clusters }) => {
+    const [best] = clusters.toSorted((a, b) => weigh(b.words) - weigh(a.words));
+    if (!best || best.words.length < enough.words) return [];
+    const score = weigh(best.words) / weigh(words);
+    return score >= enough.share ? [{ passage, at: best.at, score }] : [];
+  });
+}
+
+function holds({ clusters }: Candidate, word: string): boolean {
+  return clusters.some(({ words }) => words.includes(word));
 }
 
 /** The first cluster of each combination of words. */
