@@ -1,30 +1,30 @@
 /** `turnstile sessions`: list, show, fork and delete. An id may be shortened to its start or its end. */
 import { homeOf, workspaceOf } from "../../config/places.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
-import { printable } from "../../protocol/printable.ts";
 import type { Launch, SessionSummary } from "../../protocol/values.ts";
 import { openStore, type Store } from "../../storage/store.ts";
+import { print, printJson, tell } from "../output.ts";
 
 const storeOf = (launch: Launch): Store => openStore(homeOf(launch.env));
 
 export async function listSessions(launch: Launch, options: { json?: boolean; all?: boolean }): Promise<number> {
   const sessions = storeOf(launch).list(options.all ? undefined : workspaceOf(launch));
-  if (options.json) process.stdout.write(`${JSON.stringify(sessions)}\n`);
-  else if (sessions.length > 0) process.stdout.write(sessions.map((each) => rowOf(each, options.all)).join(""));
-  else if (options.all) process.stderr.write("There are no sessions yet.\n");
-  else process.stderr.write("This workspace has no sessions. `turnstile sessions --all` lists every workspace's.\n");
+  if (options.json) printJson(sessions);
+  else if (sessions.length > 0) print(sessions.map((each) => rowOf(each, options.all)).join("\n"));
+  else if (options.all) tell("There are no sessions yet.");
+  else tell("This workspace has no sessions. `turnstile sessions --all` lists every workspace's.");
   return 0;
 }
 
 export async function showSession(launch: Launch, id: string): Promise<number> {
   const store = storeOf(launch);
-  process.stdout.write(store.transcript(store.expand(id)));
+  print(store.transcript(store.expand(id)));
   return 0;
 }
 
 export async function forkSession(launch: Launch, id: string): Promise<number> {
   const store = storeOf(launch);
-  process.stdout.write(`${store.fork(store.expand(id))}\n`);
+  print(store.fork(store.expand(id)));
   return 0;
 }
 
@@ -38,7 +38,7 @@ export async function deleteSession(launch: Launch, id: string, options: { confi
     );
   }
   store.delete(session);
-  process.stderr.write(`Deleted session ${session}.\n`);
+  tell(`Deleted session ${session}.`);
   return 0;
 }
 
@@ -52,7 +52,7 @@ function rowOf(session: SessionSummary, withWorkspace = false): string {
     session.waiting && "[waits for approval]",
     session.title,
   ];
-  return `${printable(cells.filter(Boolean).join("  "))}\n`;
+  return cells.filter(Boolean).join("  ");
 }
 
 /** Swedish dates are written as in ISO 8601. */

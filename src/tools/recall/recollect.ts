@@ -7,7 +7,6 @@ import { excerptAt } from "./literal.ts";
 import { type Match, rank } from "./ranking.ts";
 import { tellingWords } from "./telling-words.ts";
 
-const HEADER = "From earlier in this conversation (files may have changed since):";
 const MOST_WORDS = 24;
 const MOST_EXCERPTS = 3;
 const EXCERPT_WIDTH = 480;
@@ -31,10 +30,10 @@ export function recollectTool(archive: Archive, session: string): Tool<Input, In
     async run({ payload }, context): Promise<ToolOutput> {
       const words = tellingWords(payload.question).slice(0, MOST_WORDS);
       const matches = archive.read(session, (history) => rank(forgotten(history, context), words));
-      const excerpts = choose(matches, words, context.room - HEADER.length);
+      const excerpts = choose(matches, words, context.room);
       if (excerpts.length === 0) return { ok: true, text: "", summary: "nothing earlier" };
       const summary = excerpts.length === 1 ? "1 passage" : `${excerpts.length} passages`;
-      return { ok: true, text: HEADER + excerpts.join(""), summary, evidence: { recalled: true } };
+      return { ok: true, text: excerpts.join("").trimStart(), summary, evidence: { recalled: true } };
     },
   };
 }
