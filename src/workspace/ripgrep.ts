@@ -31,6 +31,8 @@ export class BadPattern extends Error {}
 // A name with a line feed in it could not be told from two rows of output.
 const ALWAYS = ["--no-config", "--no-messages", "--hidden", "--null", "--glob=!.git", "--glob=!*\n*"];
 
+const LONGEST_COMPLAINT = 2000;
+
 /** Recorded paths, sorted. */
 export async function listFiles(settings: Settings, scope: Scope = {}): Promise<string[]> {
   return (await walkFiles(settings, scope)).items;
@@ -130,7 +132,7 @@ async function run<Item>(
   });
   let complaint = "";
   child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
-    complaint ||= chunk;
+    complaint = (complaint + chunk).slice(0, LONGEST_COMPLAINT);
   });
 
   const timer = setTimeout(stop, settings.tools.grepTimeoutMs, "time");

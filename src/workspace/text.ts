@@ -1,5 +1,6 @@
 /** Bytes as text, and text as numbered lines. Text is UTF-8 or what its BOM names; nothing is guessed. */
 import { createRequire } from "node:module";
+import { StringDecoder } from "node:string_decoder";
 import type iconv from "iconv-lite";
 
 export interface Encoding {
@@ -18,6 +19,8 @@ const MARKS = [
 
 /** As far as git looks for a NUL. */
 const BINARY_PROBE = 8000;
+
+let loaded: typeof iconv | undefined;
 
 export function encodingOf(head: Buffer): Encoding {
   const start = head.toString("hex", 0, 4);
@@ -40,9 +43,15 @@ export function encode(text: string, { name }: Encoding): Buffer {
   return name === "utf8" ? Buffer.from(text) : codecs().encode(text, name, { addBOM: false });
 }
 
-/** iconv-lite, which small UTF-8 files never need, and so never wait for. */
-export function codecs(): typeof iconv {
-  return createRequire(import.meta.url)("iconv-lite");
+/** For a file that comes in pieces, after its BOM. */
+export function decoderFor({ name }: Encoding): { write(bytes: Buffer): string; end(): string | undefined } {
+  return name === "utf8" ? new StringDecoder() : codecs().getDecoder(name, { stripBOM: false });
+}
+
+/** Loaded late, so that UTF-8 never waits for it. */
+function codecs(): typeof iconv {
+  loaded ??= createRequire(import.meta.url)("iconv-lite") as typeof iconv;
+  return loaded;
 }
 
 /** Lines as Read and ripgrep count them, without their ends. */
@@ -69,4 +78,15 @@ export function clip(text: string, length: number): string {
 
 export function counted(count: number, one: string, many: string = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
+}
+
+export function withLineFeeds(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+/** How many line feeds lie in `text` from `from` up to `to`. */
+export function breaksIn(text: string, from: number = 0, to: number = text.length): number {
+  let breaks = 0;
+  for (let at = from; at < to; at += 1) if (text.charCodeAt(at) === 10) breaks += 1;
+  return breaks;
 }

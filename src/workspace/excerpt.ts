@@ -1,0 +1,119 @@
+/** Reads some lines of a file of any size, holding no more of it in memory than it returns. */
+import { createHash } from "node:crypto";
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { LIMITS } from "../protocol/limits.ts";
+import { clip, decoderFor, encodingOf, isBinary, numberLine } from "./text.ts";
+import { stampOf } from "./version.ts";
+
+export interface Wanted {
+  /** From 1. */
+  first: number;
+  count: number;
+  /** The most characters that the lines may take once they are numbered. */
+  room: number;
+}
+
+export interface Excerpt {
+  lines: string[];
+  /** The only line is longer than the room, and this is its start. */
+  shortened: boolean;
+  /** Unset when the file is too large to edit and was not read to its end. */
+  total?: number;
+  version: string;
+}
+
+const SMALLEST_CHUNK = 8192;
+const LARGEST_CHUNK = 1 << 20;
+
+export async function excerptOf(absolute: string, wanted: Wanted, signal?: AbortSignal): Promise<Excerpt | "binary"> {
+  // Should a pipe have taken the file's place, opening it must not wait for a writer.
+  const file = openSync(absolute, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const stats = fstatSync(file);
+    const hash = stats.size > LIMITS.editedFile ? undefined : createHash("sha256");
+    const buffer = Buffer.allocUnsafe(Math.min(Math.max(stats.size + 1, SMALLEST_CHUNK), LARGEST_CHUNK));
+    const next = (): Buffer => {
+      const chunk = buffer.subarray(0, readSync(file, buffer));
+      hash?.update(chunk);
+      return chunk;
+    };
+
+    const head = next();
+    if (isBinary(head)) return "binary";
+    const encoding = encodingOf(head);
+    const decoder = decoderFor(encoding);
+    const page = new Page(wanted);
+    page.add(decoder.write(head.subarray(encoding.bom.length)));
+    for (let chunk = next(); chunk.length > 0; chunk = next()) {
+      page.add(decoder.write(chunk));
+      if (page.full && !hash) return { lines: page.lines, shortened: page.shortened, version: stampOf(stats) };
+      await setImmediate();
+      signal?.throwIfAborted();
+    }
+    page.add(decoder.end() ?? "");
+    const total = page.end();
+    return { lines: page.lines, shortened: page.shortened, total, version: hash?.digest("hex") ?? stampOf(stats) };
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Keeps the wanted lines of the text that streams through it, and counts them all. */
+class Page {
+  readonly lines: string[] = [];
+  shortened = false;
+  full = false;
+  private readonly wanted: Wanted;
+  private number = 1;
+  private begun = false;
+  private line = "";
+  private characters = 0;
+  private bytes = 0;
+
+  constructor(wanted: Wanted) {
+    this.wanted = wanted;
+  }
+
+  add(text: string): void {
+    let from = 0;
+    while (from < text.length) {
+      const feed = text.indexOf("\n", from);
+      const to = feed < 0 ? text.length : feed;
+      if (this.isWanted()) this.line += text.slice(from, to);
+      this.begun = true;
+      if (feed >= 0) this.endLine();
+      else if (this.isWanted() && this.line.length > LIMITS.read) this.keep(this.line);
+      from = to + 1;
+    }
+  }
+
+  /** Returns how many lines there were. */
+  end(): number {
+    if (this.begun) this.endLine();
+    return this.number - 1;
+  }
+
+  private isWanted(): boolean {
+    return !this.full && this.number >= this.wanted.first;
+  }
+
+  private endLine(): void {
+    if (this.isWanted()) this.keep(this.line.endsWith("\r") ? this.line.slice(0, -1) : this.line);
+    this.line = "";
+    this.begun = false;
+    this.number += 1;
+  }
+
+  private keep(line: string): void {
+    const margin = numberLine(this.number, "\n").length;
+    this.characters += margin + line.length;
+    this.bytes += margin + Buffer.byteLength(line);
+    const fits = this.characters <= this.wanted.room && this.bytes <= LIMITS.read;
+    this.shortened = !fits && this.lines.length === 0;
+    if (fits) this.lines.push(line);
+    // A UTF-16 unit takes three bytes at most.
+    if (this.shortened) this.lines.push(clip(line, Math.min(this.wanted.room, Math.floor(LIMITS.read / 3)) - margin));
+    this.full = !fits || this.lines.length >= this.wanted.count;
+  }
+}
