@@ -1,0 +1,148 @@
+/** Edit: replaces one piece of a file's text, and changes no other byte. */
+import * as z from "zod";
+import type { LineRange } from "../domain/files.ts";
+import type { Plan, Tool } from "../domain/tool.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import { pathFact } from "../workspace/paths.ts";
+import { type Splice, spliceBytes } from "../workspace/splice.ts";
+import { breaksIn, clip, counted, decode, isBinary, numberLine, splitLines, withLineFeeds } from "../workspace/text.ts";
+import {
+  type ChangePayload,
+  originalOf,
+  planChange,
+  planNoChange,
+  type Report,
+  recoverChange,
+  runChange,
+} from "./files/change.ts";
+import { matchEdit, type Request, unnumbered } from "./files/match.ts";
+import { nearestLines } from "./files/nearest.ts";
+import { NOTICE_ROOM, pageOf } from "./files/page.ts";
+import { failure, missing } from "./files/target.ts";
+import { writeTool } from "./write.ts";
+
+const Input = z.object({
+  file_path: z.string().min(1),
+  old_string: z.string(),
+  new_string: z.string(),
+  replace_all: z.boolean().optional(),
+});
+
+const SHOWN_WIDTH = 300;
+const LINES_AFTER_EDIT = 16;
+const LINES_AFTER_MISS = 40;
+
+export const editTool: Tool<z.infer<typeof Input>, ChangePayload> = {
+  name: "Edit",
+  effect: "write",
+  description:
+    "Replace old_string with new_string in a file that you have read. Copy old_string from the file, without line numbers; it must match one place, unless replace_all is set.",
+  input: Input,
+  core: {
+    description: "Replace the one place where old_string is in a file you read.",
+    parameters: ["file_path", "old_string", "new_string"],
+  },
+
+  async plan({ file_path, old_string, new_string, replace_all = false }, context) {
+    const fact = pathFact(file_path, context.settings);
+    const { path } = fact;
+    const original = originalOf(path, context);
+    if (old_string === "" && !original?.bytes.length)
+      return writeTool.plan({ file_path, content: new_string }, context);
+    if (old_string === "")
+      throw failure("old_string is empty. To add text, give a line next to it, and repeat that line in new_string.");
+    if (!original) throw await missing(path, context);
+    if (isBinary(original.bytes)) throw failure(`${path} is a binary file, and Edit changes only text.`);
+
+    const text = withLineFeeds(decode(original.bytes));
+    const request = { oldText: withLineFeeds(old_string), newText: withLineFeeds(new_string), all: replace_all };
+    const match = matchEdit(text, request);
+    const unchanged = (why: string): Plan<ChangePayload> =>
+      planNoChange("Edit", fact, original, `${path} was not changed: ${why}`);
+    if (match.kind === "missing") return unchanged(explainMiss(text, request, context.room));
+    if (match.kind === "ambiguous") return unchanged(explainAmbiguity(text, match.places, context.room));
+    if (match.splices.reduce((size, splice) => size + splice.text.length, 0) > LIMITS.editedFile) {
+      return unchanged(`it would grow past ${LIMITS.editedFile >> 20} MiB. Replace fewer places, or use Bash.`);
+    }
+
+    const bytes = await spliceBytes(original.bytes, match.splices);
+    if (bytes.equals(original.bytes)) return unchanged("new_string is the same as the text that it replaces.");
+    const report = reportOf(path, splitLines(decode(bytes)), changedRanges(text, match.splices), context.room);
+    return planChange({ verb: "Edit", fact, original, bytes, sight: "some", report }, context);
+  },
+
+  run: runChange,
+  recover: recoverChange,
+};
+
+function explainMiss(text: string, { oldText, newText }: Request, room: number): string {
+  const lines = splitLines(text);
+  const range = nearestLines(lines, splitLines(unnumbered(oldText).trim()));
+  const done =
+    newText.trim().length > 20 && text.includes(newText)
+      ? " new_string is there, so this edit may be done already."
+      : "";
+  if (!range) return `old_string is not in it, nor anything like it.${done} Read the file, and copy the text from it.`;
+  const { shown } = quote(lines, [range], LINES_AFTER_MISS, room);
+  return `old_string is not in it.${done} Copy it from the nearest lines:\n${shown}`;
+}
+
+function explainAmbiguity(text: string, places: readonly number[], room: number): string {
+  const starts = changedRanges(
+    text,
+    places.map((from) => ({ from, to: from, text: "" })),
+  );
+  const { shown } = quote(splitLines(text), starts, LINES_AFTER_MISS, room);
+  return `old_string matches more than one place. Add the lines around the one you mean, or set replace_all. Matches start in:\n${shown}`;
+}
+
+function reportOf(path: string, lines: readonly string[], changed: readonly LineRange[], room: number): Report {
+  const { shown, numbers, whole } = quote(lines, changed, LINES_AFTER_EDIT, room - path.length, 1);
+  const summary = counted(changed.length, "replacement");
+  return {
+    text: `Edited ${path} (${summary}). ${shown ? `It now reads:\n${shown}` : "It is now empty."}`,
+    summary,
+    seen: { lines: numbers.map((number) => [number, number]), total: whole ? lines.length : undefined },
+  };
+}
+
+/** The lines that each splice's text has once all are made. */
+function changedRanges(text: string, splices: readonly Splice[]): LineRange[] {
+  let line = 1;
+  let offset = 0;
+  return splices.map((splice) => {
+    const first = line + breaksIn(text, offset, splice.from);
+    line = first + breaksIn(splice.text);
+    offset = splice.to;
+    return [first, splice.text.endsWith("\n") ? line - 1 : line];
+  });
+}
+
+/** Numbered lines from ranges that come in order, each with `margin` lines around it. `whole`: none was shortened. */
+function quote(
+  lines: readonly string[],
+  ranges: readonly LineRange[],
+  most: number,
+  room: number,
+  margin: number = 0,
+): { shown: string; numbers: number[]; whole: boolean } {
+  const wanted: { number: number; text: string }[] = [];
+  for (const [from, to] of ranges) {
+    const first = Math.max(from - margin, (wanted.at(-1)?.number ?? 0) + 1);
+    for (let number = first; number <= Math.min(to + margin, lines.length) && wanted.length <= most; number += 1) {
+      const line = lines[number - 1] ?? "";
+      wanted.push({
+        number,
+        text: numberLine(number, line.length > SHOWN_WIDTH ? `${clip(line, SHOWN_WIDTH)}…` : line),
+      });
+    }
+  }
+  const page = pageOf(wanted.slice(0, most), 0, room - NOTICE_ROOM, ({ text }) => text.length);
+  const next = wanted[page.length];
+  const numbers = page.map(({ number }) => number);
+  return {
+    shown: [...page.map(({ text }) => text), ...(next ? [`[More from line ${next.number}.]`] : [])].join("\n"),
+    numbers,
+    whole: numbers.every((number) => (lines[number - 1] ?? "").length <= SHOWN_WIDTH),
+  };
+}

@@ -1,0 +1,121 @@
+/** Finds the text that an edit means, though a model copied it loosely. All text here has bare line feeds. */
+import type { Splice } from "../../workspace/splice.ts";
+import { indentOf, reindent } from "./reindent.ts";
+
+export interface Request {
+  oldText: string;
+  newText: string;
+  all: boolean;
+}
+
+export type Match =
+  | { kind: "found"; splices: Splice[] }
+  /** The offsets of the first few. */
+  | { kind: "ambiguous"; places: number[] }
+  | { kind: "missing" };
+
+const MOST_PLACES = 10;
+const LINE_NUMBER = /^ *\d+(?:\| ?|\t)/;
+const WORD = /[\p{L}\p{N}_]{2}/u;
+
+/** The strictest reading that matches at all decides, so a looser one never picks among ambiguous places. */
+export function matchEdit(text: string, request: Request): Match {
+  for (const reading of [request, ...withoutLineNumbers(request)]) {
+    for (const find of [exactly, loosely]) {
+      const splices: Splice[] = [];
+      for (const splice of find(text, reading)) {
+        if (splices.push(splice) === MOST_PLACES && !request.all) break;
+      }
+      if (splices.length > 1 && !request.all) return { kind: "ambiguous", places: splices.map(({ from }) => from) };
+      if (splices.length > 0) return { kind: "found", splices };
+    }
+  }
+  return { kind: "missing" };
+}
+
+export function unnumbered(text: string): string {
+  return text.replace(new RegExp(LINE_NUMBER, "gm"), "");
+}
+
+function withoutLineNumbers({ oldText, newText, all }: Request): Request[] {
+  const numbered = oldText.split("\n").every((line) => line.trim() === "" || LINE_NUMBER.test(line));
+  const bare = unnumbered(oldText);
+  return numbered && bare.trim() !== "" ? [{ oldText: bare, newText: unnumbered(newText), all }] : [];
+}
+
+function* exactly(text: string, { oldText, newText, all }: Request): Generator<Splice> {
+  const isIndentedLine = /^[ \t]+\S[^\n]*\n?$/.test(oldText);
+  // Overlapping matches are ambiguous too, unless all are to be replaced.
+  for (let at = text.indexOf(oldText); at >= 0; at = text.indexOf(oldText, at + (all ? oldText.length : 1))) {
+    const to = at + oldText.length;
+    // A line given with too little indentation still matches, but the lines that replace it need the rest too.
+    const lacking = isIndentedLine ? indentBefore(text, at) : "";
+    const deepened = lacking && newText.replace(/^(?=.)/gm, lacking);
+    yield lacking ? { from: at - lacking.length, to, text: deepened } : { from: at, to, text: newText };
+  }
+}
+
+/** The blanks between the start of the line and `at`, if there is nothing else. */
+function indentBefore(text: string, at: number): string {
+  let start = at;
+  while (text[start - 1] === " " || text[start - 1] === "\t") start -= 1;
+  return start === 0 || text[start - 1] === "\n" ? text.slice(start, at) : "";
+}
+
+/** Matches with the blanks at each line's ends left out. The first and last lines may be parts of lines. */
+function* loosely(text: string, request: Request): Generator<Splice> {
+  const { oldLines, newLines, startsLine, endsLine } = framed(request);
+  if (oldLines.length === 0) return;
+  const needle = oldLines.map((line) => line.trim()).join("\n");
+  const lines = text.split("\n");
+  const bare = lines.map((line) => line.trim());
+  const haystack = `\n${bare.join("\n")}\n`;
+
+  let [row, rowInHaystack, rowInText] = [0, 1, 0];
+  let taken = 0;
+  for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, Math.max(at + 1, taken))) {
+    const end = at + needle.length;
+    const [opens, closes] = [haystack[at - 1] === "\n", haystack[end] === "\n"];
+    if ((startsLine && !opens) || (endsLine && !closes)) continue;
+    if (WORD.test(haystack.slice(at - 1, at + 1)) || WORD.test(haystack.slice(end - 1, end + 1))) continue;
+    if (request.all) taken = end;
+    for (; rowInHaystack + (bare[row] ?? "").length < at; row += 1) {
+      rowInHaystack += (bare[row] ?? "").length + 1;
+      rowInText += (lines[row] ?? "").length + 1;
+    }
+
+    const real = lines.slice(row, row + oldLines.length);
+    const [first = "", last = ""] = [real[0], real.at(-1)];
+    const skipped = opens ? 0 : indentOf(first).length + at - rowInHaystack;
+    const spared = closes ? 0 : haystack.indexOf("\n", end) - end + last.length - last.trimEnd().length;
+    const to = rowInText + real.join("\n").length - spared;
+    const from = rowInText + skipped;
+    if (newLines.length === 0) yield { from, to: opens && closes ? Math.min(to + 1, text.length) : to, text: "" };
+    else yield { from, to, text: reindent(newLines, oldLines, text.slice(from, to).split("\n"), opens).join("\n") };
+  }
+}
+
+/** Drops the blank lines around the old text, and as many around the new. */
+function framed({ oldText, newText }: Request): {
+  oldLines: string[];
+  newLines: string[];
+  startsLine: boolean;
+  endsLine: boolean;
+} {
+  const isFilled = (line: string): boolean => line.trim() !== "";
+  const [old, fresh] = [oldText.split("\n"), newText.split("\n")];
+  const trailing = (lines: string[]): number => lines.length - 1 - lines.findLastIndex(isFilled);
+  const cut = (lines: string[]): string[] =>
+    lines.some(isFilled)
+      ? lines.slice(
+          Math.min(lines.findIndex(isFilled), old.findIndex(isFilled)),
+          lines.length - Math.min(trailing(lines), trailing(old)),
+        )
+      : [];
+  return {
+    oldLines: cut(old),
+    newLines: cut(fresh),
+    startsLine: /^\s/.test(oldText),
+    endsLine: oldText !== oldText.trimEnd(),
+  };
+}

@@ -1,0 +1,37 @@
+/** Fits a long list into a result, and says how to get the rest. */
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Found } from "../../workspace/ripgrep.ts";
+
+/** Kept free for a result's closing notice. */
+export const NOTICE_ROOM = 200;
+
+/** The entries from `skip` on that fit, and always one. */
+export function pageOf<Entry>(
+  entries: readonly Entry[],
+  skip: number,
+  room: number,
+  sizeOf: (entry: Entry) => number,
+): Entry[] {
+  let left = Math.min(room, LIMITS.read) - NOTICE_ROOM;
+  const rest = entries.slice(skip);
+  const end = rest.findIndex((entry) => {
+    left -= sizeOf(entry) + 1;
+    return left < 0;
+  });
+  return end < 0 ? rest : rest.slice(0, Math.max(end, 1));
+}
+
+/** What a page of search results leaves out. Under `core` the model has no `offset`, so narrowing is named first. */
+export function searchNotices(
+  skip: number,
+  shown: number,
+  total: number,
+  stopped: Found<unknown>["stopped"],
+): string[] {
+  const end = skip + shown;
+  return [
+    total > 0 && shown === 0 && `[There are only ${total}: use a smaller offset.]`,
+    end < total && `[${skip + 1}-${end} of ${total}. Narrow the search, or go on with offset=${end}.]`,
+    stopped && `[The search was stopped for its ${stopped}, so there may be more. Give a narrower path.]`,
+  ].filter((notice) => typeof notice === "string");
+}

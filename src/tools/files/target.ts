@@ -1,0 +1,52 @@
+/** The file or folder that a call names, and what to say when it is not there. */
+import type { Stats } from "node:fs";
+import { basename, parse } from "node:path";
+import type { ToolContext } from "../../domain/tool.ts";
+import { TurnstileError } from "../../protocol/errors.ts";
+import { entryAt, reasonOf } from "../../workspace/apply.ts";
+import { absolutePath, realPath } from "../../workspace/paths.ts";
+import { listFiles } from "../../workspace/ripgrep.ts";
+import { undenied } from "./denied.ts";
+
+const MOST_SUGGESTED = 5;
+
+export function failure(message: string): TurnstileError {
+  return new TurnstileError("failed", message);
+}
+
+/** The regular file or folder at a planned path; undefined when nothing is there. */
+export function examine(path: string, { settings }: ToolContext): Stats | undefined {
+  const absolute = absolutePath(path, settings);
+  let stats: Stats | undefined;
+  try {
+    stats = entryAt(absolute);
+  } catch (error) {
+    throw failure(`Cannot open ${path}: ${reasonOf(error)}. Check the path.`);
+  }
+  if (realPath(absolute) !== absolute) throw failure(`${path} now leads somewhere else. Make the call again.`);
+  if (stats && !stats.isFile() && !stats.isDirectory()) {
+    throw failure(`${path} is a device, a pipe, a socket or a loop of links. Name a regular file.`);
+  }
+  return stats;
+}
+
+export async function existing(path: string, context: ToolContext): Promise<Stats> {
+  const stats = examine(path, context);
+  if (!stats) throw await missing(path, context);
+  return stats;
+}
+
+/** Suggests files of the same name or, failing that, of the same name with another extension. */
+export async function missing(path: string, { settings, signal }: ToolContext): Promise<TurnstileError> {
+  const folded = (file: string): string => basename(file).normalize().toLowerCase();
+  const { base, name } = parse(folded(path));
+  const allowed = undenied(settings);
+  const alike = await listFiles(settings, {
+    keep: (file) => parse(folded(file)).name === name && allowed(file),
+    signal,
+  });
+  const same = alike.filter((file) => folded(file) === base);
+  const suggested = (same.length > 0 ? same : alike).slice(0, MOST_SUGGESTED);
+  const advice = suggested.length > 0 ? `Did you mean ${suggested.join(" or ")}?` : "Use Glob to find the right path.";
+  return failure(`${path} does not exist. ${advice}`);
+}

@@ -1,0 +1,65 @@
+/** Write: makes a file, or replaces all its text. */
+import * as z from "zod";
+import type { Tool } from "../domain/tool.ts";
+import { pathFact } from "../workspace/paths.ts";
+import { spliceBytes } from "../workspace/splice.ts";
+import { counted, decode, isBinary, splitLines, withLineFeeds } from "../workspace/text.ts";
+import {
+  type ChangePayload,
+  originalOf,
+  planChange,
+  planNoChange,
+  type Report,
+  recoverChange,
+  runChange,
+} from "./files/change.ts";
+import { failure } from "./files/target.ts";
+
+const Input = z.object({ file_path: z.string().min(1), content: z.string() });
+
+export const writeTool: Tool<z.infer<typeof Input>, ChangePayload> = {
+  name: "Write",
+  effect: "write",
+  description:
+    "Create a file, with its folders, or replace the whole of one that you have read in full. To change part of a file, use Edit.",
+  input: Input,
+  core: {
+    description: "Create a file, or replace one that you have read in full.",
+    parameters: ["file_path", "content"],
+  },
+
+  async plan({ file_path, content }, context) {
+    if (file_path.endsWith("/"))
+      throw failure(`${file_path} names a folder. Write a file in it, and the folder is made too.`);
+    const fact = pathFact(file_path, context.settings);
+    const original = originalOf(fact.path, context);
+    if (original && isBinary(original.bytes))
+      throw failure(`${fact.path} is a binary file. To replace it with text, Delete it first.`);
+    const bytes = original?.bytes.length ? await rewritten(original.bytes, content) : Buffer.from(content);
+    if (original?.bytes.equals(bytes)) {
+      return planNoChange(
+        "Write",
+        fact,
+        original,
+        `${fact.path} already has this content, so there is nothing to write.`,
+      );
+    }
+    const report = reportOf(`${original ? "Replaced" : "Created"} ${fact.path}`, splitLines(content).length);
+    return planChange({ verb: "Write", fact, original, bytes, sight: "all", report }, context);
+  },
+
+  run: runChange,
+  recover: recoverChange,
+};
+
+/** The file's own BOM and line ends stand, whichever the content has. */
+function rewritten(bytes: Buffer, content: string): Promise<Buffer> {
+  const old = withLineFeeds(decode(bytes));
+  const text = content.replace(/^\ufeff/, "");
+  return spliceBytes(bytes, [{ from: 0, to: old.length, text: old.includes("\n") ? withLineFeeds(text) : text }]);
+}
+
+function reportOf(deed: string, total: number): Report {
+  const summary = counted(total, "line");
+  return { text: `${deed} (${summary}).`, summary, seen: { lines: total > 0 ? [[1, total]] : [], total } };
+}

@@ -1,0 +1,88 @@
+import * as fs from "node:fs";
+import { expect, test, vi } from "vitest";
+import type { Tool } from "../../src/domain/tool.ts";
+import { writeTool as typedTool } from "../../src/tools/write.ts";
+import { workspaceWith } from "../support/files.ts";
+
+vi.mock("node:fs", { spy: true });
+const writeTool = typedTool as Tool;
+
+test("a new file gets its folders and its content as given, and counts as wholly seen", async () => {
+  const { call, plan, read } = workspaceWith({});
+  const input = { file_path: `a b/é/${"n".repeat(255)}`, content: "1\r\n2\n" };
+  expect((await plan(writeTool, input)).needsSight).toBeUndefined();
+  const { evidence, changes } = await call(writeTool, input);
+  expect(read(input.file_path)).toBe("1\r\n2\n");
+  expect([evidence?.sightings, changes]).toMatchObject([
+    [{ via: "write", lines: [[1, 2]], total: 2 }],
+    [{ before: null }],
+  ]);
+});
+
+test("a rewritten file must have been seen whole, and keeps its BOM, line ends and undecodable bytes", async () => {
+  const { call, plan, read } = workspaceWith({ f: Buffer.from("\xef\xbb\xbfa\r\ncaf\xe9\r\nb\r\n", "latin1") });
+  const input = { file_path: "f", content: "\ufeffx\ncaf\ufffd\ny\nz\n" };
+  expect((await plan(writeTool, input)).needsSight?.extent).toBe("all");
+  await call(writeTool, input);
+  expect(read("f", "latin1")).toBe("\xef\xbb\xbfx\r\ncaf\xe9\r\ny\r\nz\r\n");
+});
+
+test("the mode, a symbolic link and a hard link all survive", async () => {
+  const { call, read, path } = workspaceWith({ "real.sh": "old\n", one: "old and long\n" });
+  fs.chmodSync(path("real.sh"), 0o751);
+  fs.symlinkSync("real.sh", path("link.sh"));
+  fs.linkSync(path("one"), path("two"));
+  for (const file_path of ["link.sh", "one"]) await call(writeTool, { file_path, content: "new\n" });
+  expect([read("real.sh"), read("two"), fs.statSync(path("real.sh")).mode & 0o777]).toEqual(["new\n", "new\n", 0o751]);
+  expect(fs.readlinkSync(path("link.sh"))).toBe("real.sh");
+});
+
+test("an approved write is not applied when the file changed, appeared or moved meanwhile", async () => {
+  const { plan, write, read, path, context, settings } = workspaceWith({ old: "a" });
+  const plans = await Promise.all(
+    ["old", "new", "door/f"].map((file_path) => plan(writeTool, { file_path, content: "b" })),
+  );
+  write({ old: "mine", new: "mine" });
+  fs.symlinkSync(settings.userHome, path("door"));
+  for (const each of plans) await expect(writeTool.run(each, context)).rejects.toThrow(/changed after|somewhere else/);
+  expect([read("old"), read("new"), fs.readdirSync(settings.userHome)]).toEqual(["mine", "mine", []]);
+});
+
+test("folders, binary files and files over the limit are refused", async () => {
+  const { call, path } = workspaceWith({ "dir/a": "", bin: "\0", big: "a" });
+  fs.truncateSync(path("big"), 33 << 20);
+  const refusals = {
+    dir: "is a folder",
+    "new/": "names a folder",
+    bin: "binary",
+    big: "32 MiB",
+    "dir/a/b": "Could not change",
+  };
+  for (const [file_path, why] of Object.entries(refusals))
+    await expect(call(writeTool, { file_path, content: "x" })).rejects.toThrow(why);
+});
+
+test("a full disk leaves the file as it was, and nothing beside it", async () => {
+  const { call, read, path } = workspaceWith({ f: "a" });
+  vi.mocked(fs.fsyncSync).mockImplementationOnce(() => {
+    throw new Error("no space left on device");
+  });
+  await expect(call(writeTool, { file_path: "f", content: "b" })).rejects.toThrow("Could not change f: no space left");
+  expect([read("f"), fs.readdirSync(path("."))]).toEqual(["a", ["f"]]);
+});
+
+test("after a crash a write is found applied, not applied or in conflict, and its draft is cleared away", async () => {
+  const { plan, write, path, context } = workspaceWith({ f: "a" });
+  const planned = await plan(writeTool, { file_path: "f", content: "b" });
+  await writeTool.run(planned, context);
+  expect(await writeTool.recover?.(planned, context)).toMatchObject({ ok: true, changes: [{ path: "f" }] });
+
+  const draft = vi.mocked(fs.renameSync).mock.lastCall?.[0] as string;
+  fs.writeFileSync(draft, "half");
+  write({ f: "a" });
+  expect(await writeTool.recover?.(planned, context)).toMatchObject({ ok: false, summary: "not applied" });
+  expect(fs.readdirSync(path("."))).toEqual(["f"]);
+
+  write({ f: "c" });
+  expect(await writeTool.recover?.(planned, context)).toMatchObject({ ok: false, summary: "conflict" });
+});
