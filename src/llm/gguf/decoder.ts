@@ -1,0 +1,246 @@
+/** Decodes one reply: thoughts up to their cap, free text, and each call under its grammar. */
+
+import type { Token } from "node-llama-cpp";
+import type { ModelReply, ToolCall, ToolSpec } from "../../domain/model.ts";
+import type { EventOf } from "../../protocol/events.ts";
+import { CallReader } from "./call-reader.ts";
+import type { Dialect, Form, Thinking } from "./dialects.ts";
+import { Draft } from "./draft.ts";
+import { callGrammar, sequelGrammar } from "./grammar.ts";
+import { bareCallIn, firstMarker, mayBeBareCall, settledLength } from "./markers.ts";
+import type { Vocabulary } from "./vocabulary.ts";
+
+type Channel = EventOf<"delta">["channel"];
+
+export interface Sampling {
+  channel: Channel;
+  grammar?: string;
+  banned?: readonly Token[];
+}
+
+export interface Decoding {
+  vocabulary: Vocabulary;
+  dialect: Dialect;
+  thinking: Thinking;
+  startsThinking: boolean;
+  tools: readonly ToolSpec[];
+  surface: readonly string[];
+  /** Off, calls stay in the text. */
+  grammar: boolean;
+  maxTokens: number;
+  thinkingTokens: number;
+  /** Goes on from the prompt and `reply`, for as long as it is read. */
+  sample(reply: readonly Token[], sampling: Sampling): AsyncIterable<Token>;
+  report(channel: Channel, text: string): void;
+}
+
+export interface Decoded extends Pick<ModelReply, "text" | "reasoning" | "calls" | "truncated"> {
+  tokens: Token[];
+  /** With those that were taken back. */
+  sampled: number;
+}
+
+/** One part of a reply. It returns the next, or nothing when the reply is over. */
+type Step = () => Promise<Step | undefined>;
+
+const MOST_CALLS = 8;
+/** Past this many, a model that insists on a closed tool gets its way, and meets the gate. */
+const MOST_REFUSALS = 8;
+/**
+ * How many tokens of exact repetition end a reply. A penalty on repeats would corrupt code that is copied
+ * for an edit, and real files repeat themselves, so a call gets far longer.
+ */
+const CYCLE_SPAN: Record<Channel, number> = { reasoning: 96, text: 96, call: 1024 };
+
+export function decode(decoding: Decoding): Promise<Decoded> {
+  return new Decoder(decoding).run();
+}
+
+class Decoder {
+  readonly #job: Decoding;
+  readonly #draft: Draft;
+  readonly #offered: ToolSpec[];
+  readonly #calls: ToolCall[] = [];
+  readonly #said: Record<Channel, string> = { reasoning: "", text: "", call: "" };
+  /** First tokens of the calls that were taken back. */
+  readonly #refused: Token[] = [];
+  /** How much of the draft has been given to a channel or passed over. */
+  #settled = 0;
+  #sampled = 0;
+  #stopped?: "ended" | "capped" | "cycling";
+
+  constructor(job: Decoding) {
+    this.#job = job;
+    this.#draft = new Draft(job.vocabulary);
+    this.#offered = job.tools.filter(({ name }) => job.surface.includes(name));
+  }
+
+  async run(): Promise<Decoded> {
+    let step: Step | undefined = this.#job.startsThinking ? () => this.#think() : () => this.#speak();
+    while (step) step = await step();
+    return {
+      text: this.#said.text.trim(),
+      reasoning: this.#said.reasoning.trim(),
+      calls: this.#calls,
+      truncated: this.#stopped === "capped" || this.#stopped === "cycling",
+      tokens: this.#draft.tokens,
+      sampled: this.#sampled,
+    };
+  }
+
+  async #think(): Promise<Step | undefined> {
+    const { thinking, thinkingTokens, dialect } = this.#job;
+    let closed = false;
+    for await (const pending of this.#tokens({ channel: "reasoning" }, thinkingTokens)) {
+      const at = pending.indexOf(thinking.close);
+      closed = at >= 0;
+      this.#say("reasoning", closed ? at : settledLength(pending, [thinking.close]));
+      if (closed) break;
+    }
+    if (!closed) {
+      this.#say("reasoning");
+      if (this.#stopped === "ended" || this.#draft.tokens.length >= this.#job.maxTokens) return undefined;
+      this.#stopped = undefined;
+      this.#draft.write(thinking.close);
+    }
+    this.#settled += thinking.close.length;
+    if (dialect.answer && this.#job.grammar && this.#offered.length === 0) this.#force(dialect.answer);
+    return () => this.#speak();
+  }
+
+  /** `avoided` holds for the first token only, so that a refused call's `{` or `<` is not lost to the answer. */
+  async #speak(avoided: readonly Token[] = []): Promise<Step | undefined> {
+    const banned = [...this.#closedOpener(), ...avoided];
+    for await (const _ of this.#tokens({ channel: "text", banned })) {
+      const next = this.#scan();
+      if (next) return next;
+      if (avoided.length > 0) return () => this.#speak();
+    }
+    this.#say("text");
+    return undefined;
+  }
+
+  /** Passes on the text that can be no marker, and returns the step that a marker starts. */
+  #scan(): Step | undefined {
+    const { thinking, dialect, tools } = this.#job;
+    const pending = this.#draft.text.slice(this.#settled);
+    const silent = this.#said.text === "";
+    const watching = this.#job.grammar && this.#refused.length < MOST_REFUSALS;
+    const tagged = watching ? dialect.tagged : undefined;
+    const markers = [silent ? thinking.open : [], tagged?.opener ?? [], dialect.framing ?? []].flat();
+    const found = firstMarker(pending, markers);
+    if (found) {
+      this.#say("text", found.at);
+      if (found.marker === tagged?.opener) return this.#open(tagged.form, found.marker.length, dialect.parallel);
+      this.#settled += found.marker.length;
+      return found.marker === thinking.open ? () => this.#think() : this.#scan();
+    }
+    if (watching && silent && dialect.bare) {
+      const bare = bareCallIn(pending);
+      if (bare && tools.some(({ name }) => name === bare.tool)) return this.#open(dialect.bare, bare.nameAt, false);
+      if (mayBeBareCall(pending)) return undefined;
+    }
+    this.#say("text", settledLength(pending, markers));
+    return undefined;
+  }
+
+  /** The pending text starts with an opener of this length. What the model wrote past it was not yet under the grammar. */
+  #open(form: Form, length: number, parallel: boolean): Step {
+    if (this.#offered.length === 0) {
+      const first = this.#draft.cut(this.#settled);
+      if (first !== undefined) this.#refused.push(first);
+      return () => this.#speak(this.#refused);
+    }
+    this.#draft.cut(this.#settled + length);
+    this.#say("call");
+    return () => this.#call(form, parallel);
+  }
+
+  async #call(form: Form, parallel: boolean): Promise<Step | undefined> {
+    const { notation, tagged } = this.#job.dialect;
+    const reader = new CallReader(form, notation, this.#offered);
+    const start = this.#settled;
+    const written = (): string => this.#draft.text.slice(start);
+    for await (const _ of this.#tokens({ channel: "call", grammar: callGrammar(form, notation, this.#offered) })) {
+      this.#say("call");
+      const call = reader.read(written());
+      if (!call) continue;
+      this.#calls.push({ ...call, id: call.id ?? "" });
+      return parallel && tagged && this.#calls.length < MOST_CALLS ? () => this.#another(tagged) : undefined;
+    }
+    const tool = reader.toolOf(written()) ?? "unknown";
+    this.#calls.push({ id: "", tool, arguments: {}, fault: this.#stopped === "ended" ? "malformed" : "cut_off" });
+    return undefined;
+  }
+
+  /** Only another call may follow a call, so the model cannot write the result itself. */
+  async #another({ opener, form }: NonNullable<Dialect["tagged"]>): Promise<Step | undefined> {
+    for await (const pending of this.#tokens({ channel: "call", grammar: sequelGrammar(opener) })) {
+      if (pending.endsWith(opener)) return this.#open(form, pending.length, true);
+    }
+    // Every call is whole, even if the cap fell here.
+    this.#stopped = "ended";
+    this.#draft.cut(this.#settled);
+    return undefined;
+  }
+
+  /** Adds tokens to the draft until the reply stops, and after each yields the text that is not yet settled. */
+  async *#tokens(sampling: Sampling, most = Number.POSITIVE_INFINITY): AsyncGenerator<string> {
+    const { tokens } = this.#draft;
+    const from = tokens.length;
+    const full = (): boolean => tokens.length >= Math.min(most, this.#job.maxTokens);
+    if (!full()) {
+      for await (const token of this.#job.sample(tokens, sampling)) {
+        this.#sampled++;
+        if (this.#ends(token)) {
+          this.#stopped = "ended";
+          return;
+        }
+        this.#draft.push(token);
+        yield this.#draft.text.slice(this.#settled);
+        if (this.#dropCycle(sampling.channel, from)) return;
+        if (full()) break;
+      }
+    }
+    this.#stopped = "capped";
+  }
+
+  /** gpt-oss closes its thoughts with a token that ends a turn in other models. */
+  #ends(token: Token): boolean {
+    const { vocabulary, thinking } = this.#job;
+    return vocabulary.ends(token) && Buffer.from(vocabulary.bytesOf(token)).toString() !== thinking.close;
+  }
+
+  #dropCycle(channel: Channel, from: number): boolean {
+    const end = this.#draft.cycleEnd(from, CYCLE_SPAN[channel]);
+    if (end === undefined) return false;
+    this.#say(channel);
+    this.#said[channel] = this.#said[channel].slice(0, end - this.#draft.text.length);
+    this.#draft.cut(end);
+    this.#settled = this.#draft.text.length;
+    this.#stopped = "cycling";
+    return true;
+  }
+
+  /** An opener that is one token can be banned outright, which is cheaper than taking it back. */
+  #closedOpener(): Token[] {
+    const { dialect, grammar, vocabulary } = this.#job;
+    if (!grammar || !dialect.tagged || this.#offered.length > 0) return [];
+    const tokens = vocabulary.encode(dialect.tagged.opener, true);
+    return tokens.length === 1 ? tokens : [];
+  }
+
+  #force(framing: string): void {
+    this.#draft.cut(this.#settled);
+    this.#draft.write(framing);
+    this.#settled = this.#draft.text.length;
+  }
+
+  #say(channel: Channel, length = Number.POSITIVE_INFINITY): void {
+    const text = this.#draft.text.slice(this.#settled, this.#settled + length);
+    this.#settled += text.length;
+    const shown = this.#said[channel] === "" ? text.trimStart() : text;
+    this.#said[channel] += shown;
+    if (shown) this.#job.report(channel, shown);
+  }
+}

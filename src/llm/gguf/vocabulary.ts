@@ -1,0 +1,54 @@
+/** Text to tokens and back, exactly. */
+import type { LlamaModel, Token } from "node-llama-cpp";
+
+export interface Vocabulary {
+  /** Special tokens are recognised. Text that `continues` other text gets no leading blank. */
+  encode(text: string, continues: boolean): Token[];
+  bytesOf(token: Token): Uint8Array;
+  /** The model ends its turn with this token. */
+  ends(token: Token): boolean;
+  /** The text of each token that is markup rather than language. */
+  specials: string[];
+  bos: string;
+  eos: string;
+  /** What every prompt must start with. */
+  start?: Token;
+}
+
+/** GGUF's token types. */
+const NORMAL = 1;
+const CONTROL = 3;
+const BYTE = 6;
+
+/** GPT-2 vocabularies spell the bytes that do not print as the characters from U+0100 on, in order. */
+function unprintableBytes(): number[] {
+  return Array.from({ length: 256 }, (_, byte) => byte).filter(
+    (byte) => byte <= 32 || (byte >= 127 && byte <= 160) || byte === 173,
+  );
+}
+
+export function vocabularyOf(model: LlamaModel): Vocabulary {
+  const { tokens, token_type: types, model: family } = model.fileInfo.metadata.tokenizer.ggml;
+  const typeOf = (token: number): number => types?.[token] ?? NORMAL;
+  const unprintable = unprintableBytes();
+  const lineEnd = model.tokenize("\n");
+  return {
+    encode: (text, continues) => model.tokenize(text, true, continues ? "trimLeadingSpace" : undefined),
+    // llama.cpp's detokenizer tidies prose for some vocabularies (Llama 3's too), which turns `a != b` into `a!= b`.
+    bytesOf(token) {
+      const spelling = tokens[token] ?? "";
+      if (typeOf(token) === BYTE) return Uint8Array.of(Number(spelling.slice(1, -1)));
+      if (family !== "gpt2") return Buffer.from(model.detokenize([token], true, lineEnd));
+      if (typeOf(token) !== NORMAL) return Buffer.from(spelling);
+      return Uint8Array.from(spelling, (char) => unprintable[char.charCodeAt(0) - 256] ?? char.charCodeAt(0));
+    },
+    ends: (token) => model.isEogToken(token),
+    specials: tokens.filter((text, token) => {
+      const type = typeOf(token);
+      return type === CONTROL || (type !== NORMAL && type !== BYTE && /^[<[].+[>\]]$/.test(text));
+    }),
+    bos: model.tokens.bosString ?? "",
+    eos: model.tokens.eosString ?? "",
+    start: model.tokens.shouldPrependBosToken ? (model.tokens.bos ?? undefined) : undefined,
+  };
+}
