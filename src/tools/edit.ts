@@ -76,6 +76,9 @@ export const editTool: Tool<z.infer<typeof Input>, ChangePayload> = {
 };
 
 function explainMiss(text: string, { oldText, newText }: Request, room: number): string {
+  if (text.includes("\r") && !text.includes("\n") && oldText.includes("\n")) {
+    return "its lines end in a lone CR, which does not count as a line end. Change one line at a time.";
+  }
   const lines = splitLines(text);
   const range = nearestLines(lines, splitLines(unnumbered(oldText).trim()));
   const done =

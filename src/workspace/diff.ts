@@ -2,7 +2,7 @@
 import type { StructuredPatchHunk } from "diff";
 import type { Blobs, FileChange, FileState } from "../domain/files.ts";
 import { PERMISSIONS } from "./apply.ts";
-import { counted, decode, isBinary, splitLines, withLineFeeds } from "./text.ts";
+import { breaksIn, counted, decode, isBinary, splitLines, withLineFeeds } from "./text.ts";
 
 const DIFF_TIME_MS = 1000;
 const CONTEXT_LINES = 3;
@@ -56,11 +56,29 @@ async function bodyOf({ before, after }: FileChange, blobs: Pick<Blobs, "get">):
   if (oldText === newText) return [before && after ? "\\ The same text in other bytes" : "\\ Empty file"];
 
   const { structuredPatch } = await import("diff");
-  const patch = structuredPatch("", "", oldText, newText, "", "", { context: CONTEXT_LINES, timeout: DIFF_TIME_MS });
-  return (patch?.hunks ?? [coarseHunk(splitLines(oldText), splitLines(newText))]).flatMap((hunk) => [
-    `@@ -${rangeOf(hunk.oldStart, hunk.oldLines)} +${rangeOf(hunk.newStart, hunk.newLines)} @@`,
+  const { head, tail } = sharedEnds(oldText, newText);
+  const [oldPart, newPart] = [oldText.slice(head, oldText.length - tail), newText.slice(head, newText.length - tail)];
+  const patch = structuredPatch("", "", oldPart, newPart, "", "", { context: CONTEXT_LINES, timeout: DIFF_TIME_MS });
+  const skipped = breaksIn(oldText, 0, head);
+  return (patch?.hunks ?? [coarseHunk(splitLines(oldPart), splitLines(newPart))]).flatMap((hunk) => [
+    `@@ -${rangeOf(skipped + hunk.oldStart, hunk.oldLines)} +${rangeOf(skipped + hunk.newStart, hunk.newLines)} @@`,
     ...hunk.lines,
   ]);
+}
+
+/** How many characters at each end are whole lines too far from any difference to be shown. */
+function sharedEnds(before: string, after: string): { head: number; tail: number } {
+  const most = Math.min(before.length, after.length);
+  let head = 0;
+  while (head < most && before[head] === after[head]) head += 1;
+  let tail = 0;
+  while (tail < most - head && before[before.length - tail - 1] === after[after.length - tail - 1]) tail += 1;
+  let end = before.length - tail;
+  for (let line = 0; line <= CONTEXT_LINES; line += 1) {
+    head = before.lastIndexOf("\n", head - 1);
+    end = before.indexOf("\n", end) + 1 || before.length;
+  }
+  return { head: head > 0 ? head + 1 : 0, tail: before.length - end };
 }
 
 /** An empty range is named by the line before it. */
@@ -68,20 +86,8 @@ function rangeOf(start: number, count: number): string {
   return `${count === 0 ? start - 1 : start},${count}`;
 }
 
-/** For when the shortest diff takes too long to find: all from the first difference to the last is replaced. */
+/** For when the shortest diff takes too long to find: every line is replaced. */
 function coarseHunk(before: string[], after: string[]): StructuredPatchHunk {
-  const most = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < most && before[head] === after[head]) head += 1;
-  let tail = 0;
-  while (tail < most - head && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
-  const removed = before.slice(head, before.length - tail).map((line) => `-${line}`);
-  const added = after.slice(head, after.length - tail).map((line) => `+${line}`);
-  return {
-    oldStart: head + 1,
-    oldLines: removed.length,
-    newStart: head + 1,
-    newLines: added.length,
-    lines: removed.concat(added),
-  };
+  const lines = before.map((line) => `-${line}`).concat(after.map((line) => `+${line}`));
+  return { oldStart: 1, oldLines: before.length, newStart: 1, newLines: after.length, lines };
 }

@@ -50,7 +50,7 @@ test.each([
     "a {\n    b\n  } {",
     "  a {  \n    b\n  } {\n  }\n",
   ],
-  ["trailing blanks are passed over and kept", "a  \nb\t\nc\n", "a\nb\nc", "a\nb\nC", "a  \nb\t\nC\n"],
+  ["trailing blanks are passed over and kept", "a  \nb\t\nc\n", "a\nb\nc", "A\nb\nC", "A  \nb\t\nC\n"],
   [
     "parts of lines match across indentation",
     "x = f(1,\n\t2) + 3\n",
@@ -85,6 +85,7 @@ test("an edit that would lose undecodable bytes is refused", async () => {
 test.each([
   ["x = 1\ny\nx = 1\n", "x = 1", /more than one place.*\n1\| x = 1\n3\| x = 1$/],
   ["\tx\n\t\tx\n", "  x", /more than one place/],
+  ["a\rb\r", "a\nb", /lone CR/],
   ["aaa\n", "aa", /more than one place/],
   ["\tmax = 1\n\tb\n", "x = 1\n  b", /not in it/],
   [
@@ -103,6 +104,12 @@ test.each([
     undefined,
     before,
   ]);
+});
+
+test("among many like lines, a miss shows the likest", async () => {
+  const f = Array.from({ length: 6000 }, (_, row) => `const value${row} = compute(${row});\n`).join("");
+  const input = { file_path: "f", old_string: "const valeu500 = compute(500);\nconst value501 = x", new_string: "" };
+  expect((await workspaceWith({ f }).call(editTool, input)).text).toMatch(/lines:\n501\| const value500.*\n502\| .*$/);
 });
 
 test("a miss shows a secret's lines only through the policy", async () => {

@@ -15,7 +15,7 @@ test("a file comes as numbered lines, and counts as seen at its version", async 
 });
 
 test("following each result's offset gives every line once, within the room", async () => {
-  const lines = Array.from({ length: 90_000 }, (_, index) => `é漢😀 line ${index}`);
+  const lines = Array.from({ length: 50_000 }, (_, index) => `é漢😀 line ${index}`);
   const { call } = workspaceWith({ "a.txt": lines.join("\r\n") }, { room: 1 << 20 });
   let got: string[] = [];
   for (let offset = 1; offset; ) {

@@ -1,5 +1,6 @@
 /** Finds the text that an edit means, though a model copied it loosely. All text here has bare line feeds. */
 import type { Splice } from "../../workspace/splice.ts";
+import { occurrences } from "./occurrences.ts";
 import { indentOf, reindent } from "./reindent.ts";
 
 export interface Request {
@@ -45,9 +46,12 @@ function withoutLineNumbers({ oldText, newText, all }: Request): Request[] {
 
 function* exactly(text: string, { oldText, newText, all }: Request): Generator<Splice> {
   const isIndentedLine = /^[ \t]+\S[^\n]*\n?$/.test(oldText);
-  // Overlapping matches are ambiguous too, unless all are to be replaced.
-  for (let at = text.indexOf(oldText); at >= 0; at = text.indexOf(oldText, at + (all ? oldText.length : 1))) {
+  let taken = 0;
+  for (const at of occurrences(text, oldText)) {
+    if (at < taken) continue;
     const to = at + oldText.length;
+    // Overlapping matches are ambiguous too, unless all are to be replaced.
+    if (all) taken = to;
     // A line given with too little indentation still matches, but the lines that replace it need the rest too.
     const lacking = isIndentedLine ? indentBefore(text, at) : "";
     const deepened = lacking && newText.replace(/^(?=.)/gm, lacking);
@@ -73,10 +77,10 @@ function* loosely(text: string, request: Request): Generator<Splice> {
 
   let [row, rowInHaystack, rowInText] = [0, 1, 0];
   let taken = 0;
-  for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, Math.max(at + 1, taken))) {
+  for (const at of occurrences(haystack, needle)) {
     const end = at + needle.length;
     const [opens, closes] = [haystack[at - 1] === "\n", haystack[end] === "\n"];
-    if ((startsLine && !opens) || (endsLine && !closes)) continue;
+    if (at < taken || (startsLine && !opens) || (endsLine && !closes)) continue;
     if (WORD.test(haystack.slice(at - 1, at + 1)) || WORD.test(haystack.slice(end - 1, end + 1))) continue;
     if (request.all) taken = end;
     for (; rowInHaystack + (bare[row] ?? "").length < at; row += 1) {

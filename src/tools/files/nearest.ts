@@ -9,36 +9,36 @@ const LEAST_LIKENESS = 0.4;
 /** Undefined when nothing is like it. */
 export function nearestLines(lines: readonly string[], wanted: readonly string[]): LineRange | undefined {
   const probes = wanted
-    .map((line, row) => ({ row, pairs: new Set(pairsOf(line)) }))
-    .filter(({ pairs }) => pairs.size > 0)
-    .sort((a, b) => b.pairs.size - a.pairs.size)
+    .map((line, row) => ({ row, pairs: pairsOf(line) }))
+    .filter(({ pairs }) => pairs.length > 0)
+    .sort((a, b) => b.pairs.length - a.pairs.length)
     .slice(0, MOST_PROBES);
   // For each pair of characters, one bit for each probe that has it.
   const holders = new Uint8Array(1 << 16);
   for (const [bit, { pairs }] of probes.entries())
     for (const pair of pairs) holders[pair] = (holders[pair] ?? 0) | (1 << bit);
 
-  // A line that is like a probe votes for the place where the text would then start.
-  const votes = new Float32Array(lines.length);
+  // A line that is like a probe votes for the place where the text would then end.
+  const votes = new Float32Array(lines.length + wanted.length);
   for (const [row, line] of lines.entries()) {
     const pairs = pairsOf(line);
     for (const [bit, probe] of probes.entries()) {
       let shared = 0;
       for (const pair of pairs) shared += ((holders[pair] ?? 0) >> bit) & 1;
-      const likeness = (2 * Math.min(shared, probe.pairs.size)) / (pairs.length + probe.pairs.size);
-      const start = Math.max(0, row - probe.row);
-      if (likeness >= LEAST_LIKENESS) votes[start] = (votes[start] ?? 0) + likeness ** 2;
+      const likeness = (2 * shared) / (pairs.length + probe.pairs.length);
+      const end = row - probe.row + wanted.length;
+      if (likeness >= LEAST_LIKENESS) votes[end] = (votes[end] ?? 0) + likeness ** 2;
     }
   }
   const best = votes.reduce((leader, vote, row) => (vote > (votes[leader] ?? 0) ? row : leader), 0);
-  return votes[best] ? [best + 1, Math.min(best + wanted.length, lines.length)] : undefined;
+  return votes[best] ? [Math.max(best - wanted.length + 1, 1), Math.min(best, lines.length)] : undefined;
 }
 
-/** Each two neighbouring characters, as a number of 16 bits. */
+/** Each distinct pair of neighbouring characters, as a number of 16 bits. */
 function pairsOf(line: string): number[] {
   const text = line.trim().slice(0, COMPARED_WIDTH).toLowerCase();
   const pairs: number[] = [];
   for (let at = 1; at < text.length; at += 1)
     pairs.push((text.charCodeAt(at - 1) * 251 + text.charCodeAt(at)) & 0xffff);
-  return pairs;
+  return [...new Set(pairs)];
 }

@@ -31,8 +31,15 @@ export function reindent(
     if (line.trim() === "" || (row === 0 && !opens)) return line;
     const replaced = row === 0 || growth === 0 ? (given[row] ?? "") : "";
     const isLevel = replaced.trim() !== "" && indentOf(replaced) === indentOf(line);
-    return (isLevel ? indentOf(real[row] ?? "") : translate(indentOf(line))) + line.trimStart();
+    const indent = isLevel ? indentOf(real[row] ?? "") : translate(indentOf(line));
+    // Trailing blanks may be a line break in Markdown, and the model did not ask to change them.
+    const keepsTail = isLevel && tailOf(replaced) === tailOf(line);
+    return indent + line.trim() + tailOf(keepsTail ? (real[row] ?? "") : line);
   });
+}
+
+function tailOf(line: string): string {
+  return line.slice(line.trimEnd().length);
 }
 
 /** Shallowest first. */

@@ -31,7 +31,7 @@ test("however a block's indentation, blanks and numbers are miscopied, the edit 
       const lines = shapes.map((shape, row) => ({ ...shape, row, code: `call${row}();` }));
       const from = start % (lines.length - 1);
       const target = lines[from + (pick % (lines.length - from))];
-      const edited = lines.map((each) => (each === target ? { ...each, code: "changed();", blanks: "" } : each));
+      const edited = lines.map((each) => (each === target ? { ...each, code: "changed();" } : each));
       const shift = dedented ? Math.min(...lines.slice(from).map(({ depth }) => depth)) : 0;
       const file = (all: typeof lines) =>
         all.map(({ depth, code, blanks, end }) => real.repeat(depth) + code + blanks + end).join("");
