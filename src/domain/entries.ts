@@ -20,6 +20,7 @@ export interface Terms {
 
 /** What holds for the rest of a session, once it is set. */
 export interface Preferences {
+  /** It changes the open turn only, so that a resumed session never comes back in `yolo`. */
   approval?: ApprovalMode;
   check?: string | null;
   profile?: string;

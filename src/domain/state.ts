@@ -32,8 +32,8 @@ export interface OpenCall {
   key: string;
   /** The user typed this very call, so nobody need be asked. */
   trusted?: true;
+  /** An approval that is still unanswered. */
   asked?: Omit<BodyOf<"asked">, "kind" | "callId">;
-  approved?: true;
   started?: Plan;
 }
 
@@ -49,7 +49,7 @@ export interface TurnState {
   terms: Terms;
   prompt: string;
   open: OpenCall[];
-  steering: string[];
+  steering: { id: string; text: string }[];
   /** The model's replies so far. */
   rounds: number;
   round?: Round;
@@ -77,7 +77,7 @@ export interface TurnState {
   unchecked: boolean;
   check?: { passed: boolean; text: string };
   /** The latest result of a call that the model did not make. */
-  observed?: { ok: boolean; text: string; by: Author };
+  observed?: { ok: boolean; text: string };
 }
 
 export interface SessionState {

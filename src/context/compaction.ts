@@ -1,0 +1,145 @@
+/**
+ * Makes room in the window, with no model call. It goes far down in one step, because each
+ * compaction breaks the prompt cache. All sizes here are estimated tokens.
+ */
+import type { Item, SessionState } from "../domain/state.ts";
+import { digestText, indexAfter } from "./digest.ts";
+import { itemOf } from "./items.ts";
+import { sizeOf } from "./size.ts";
+import { swapped } from "./swap.ts";
+
+export interface Space {
+  /** The whole input budget. */
+  budget: number;
+  /** What the system prompt and the tools leave of it. */
+  room: number;
+  /** The size to get down to. */
+  target: number;
+}
+
+export interface Compaction {
+  state: SessionState;
+  swapped: number;
+  retired: number;
+}
+
+const TARGET = 0.3;
+const RECENT_PROMPTS = 0.15;
+const PINS = 0.45;
+/** Estimates err unevenly, so even the newest results must leave a margin. */
+const FULL = 0.9;
+const FILES_REMEMBERED = 500;
+
+export function spaceOf(budget: number, fixed: number): Space {
+  return { budget, room: budget - fixed, target: (budget - fixed) * TARGET };
+}
+
+/** Swaps the bulk out of all but the newest messages. */
+export function swap(state: SessionState, space: Space): Compaction {
+  const spared = tailWithin(state, space.target / 2);
+  const window = state.window.map((item, at) =>
+    at < spared && isSwappable(item, state, space) ? swapped(item) : item,
+  );
+  return outcome(state, { ...state, window });
+}
+
+/** Swaps, then drops whole old exchanges. Only if that is not enough does it swap the newest results too. */
+export function retire(state: SessionState, space: Space): Compaction {
+  const lightened = swap(state, space).state;
+  const cut = tailWithin(lightened, space.target * 0.75);
+  const [old, tail] = [lightened.window.slice(0, cut), lightened.window.slice(cut)];
+  const kept = [...promptsToKeep(old, state, space), ...tail];
+  const gone = old.filter((item) => item.kind !== "digest" && !kept.includes(item));
+  const next =
+    gone.length > 0 ? withDigest({ ...lightened, index: indexAfter(state.index, gone) }, kept, space) : lightened;
+  return { ...outcome(state, squeezed(next, space)), retired: gone.length };
+}
+
+const currentPrompt = ({ turn, turns, window }: SessionState): Item | undefined =>
+  turn && window.find((item) => item.kind === "prompt" && item.turn === turns);
+
+function isSwappable(item: Item, state: SessionState, space: Space): boolean {
+  if (item.kind === "prompt") return item.size > space.budget * RECENT_PROMPTS && item !== currentPrompt(state);
+  return item.kind !== "digest" && item.kind !== "note" && !item.pin;
+}
+
+/**
+ * Where the longest tail of at most `size` starts. It never parts a call from its results, and
+ * always holds what the model has not answered yet.
+ */
+function tailWithin(state: SessionState, size: number): number {
+  const { window } = state;
+  const prompt = currentPrompt(state);
+  let start = Math.max(
+    window.findLastIndex((item) => item.kind === "reply" || item === prompt),
+    0,
+  );
+  let total = sizeOf(window.slice(start));
+  for (let at = start - 1; at >= 0; at -= 1) {
+    const item = window[at] as Item;
+    total += item.size;
+    if (total > size) break;
+    if (item.kind === "reply" || item.kind === "prompt" || at === 0) start = at;
+  }
+  return start;
+}
+
+function promptsToKeep(old: readonly Item[], state: SessionState, space: Space): Item[] {
+  const current = currentPrompt(state);
+  const prompts = old.filter(({ kind }) => kind === "prompt");
+  const recent = new Set<Item>();
+  let left = Math.min(space.budget * RECENT_PROMPTS, space.room * TARGET);
+  for (const item of prompts.toReversed()) {
+    // A short prompt costs more than its own size, for the reply that stands in after it.
+    if (item !== current) left -= item.size + standIn(item).size;
+    if (left >= 0 || item === current) recent.add(item);
+  }
+  return prompts.filter((item) => recent.has(item));
+}
+
+/** Without a reply after it, an old prompt would read as one that is still to be answered. */
+const standIn = (prompt: Item): Item =>
+  itemOf(prompt, "digest", { role: "assistant", text: "[Dealt with.]", calls: [] });
+
+function withDigest(state: SessionState, kept: readonly Item[], space: Space): SessionState {
+  const text = digestText(state, kept, space.room * PINS);
+  const digest = itemOf({ id: "digest", turn: 0 }, "digest", { role: "user", text });
+  const answered = kept.flatMap((item, at) => {
+    const isLeftHanging = item.kind === "prompt" && (kept[at + 1]?.turn ?? item.turn) !== item.turn;
+    return isLeftHanging ? [item, standIn(item)] : [item];
+  });
+  return { ...state, window: [digest, ...answered] };
+}
+
+/** The last resort, after a change to a smaller window: the largest messages go, however new. */
+function squeezed(state: SessionState, space: Space): SessionState {
+  const current = currentPrompt(state);
+  const largest = state.window
+    .filter((item) => item !== current && item.kind !== "digest")
+    .sort((a, b) => b.size - a.size);
+  const lighter = new Map<Item, Item>();
+  let excess = sizeOf(state.window) - space.room * FULL;
+  for (const item of largest) {
+    if (excess <= 0) break;
+    const light = swapped(item);
+    lighter.set(item, light);
+    excess -= item.size - light.size;
+  }
+  return { ...state, window: state.window.map((item) => lighter.get(item) ?? item) };
+}
+
+function outcome(before: SessionState, after: SessionState): Compaction {
+  const [had, has] = [new Set(before.window), new Set(after.window)];
+  const lost = before.window.filter((item) => !has.has(item));
+  const seen = new Map(Object.entries(before.seenEarlier));
+  for (const { path, version } of lost.flatMap((item) => item.sightings ?? [])) {
+    seen.delete(path);
+    seen.set(path, version);
+  }
+  const seenEarlier = Object.fromEntries([...seen].slice(-FILES_REMEMBERED));
+  return {
+    state: { ...after, seenEarlier, compacted: before.compacted || lost.length > 0 },
+    swapped: after.window.filter((item) => item.swapped && !had.has(item)).length,
+    retired: 0,
+  };
+}

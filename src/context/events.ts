@@ -1,0 +1,55 @@
+/** The durable events of each entry: live and on replay, clients hear of history only through this. */
+import type { Entry } from "../domain/entries.ts";
+import type { ToolCall } from "../domain/model.ts";
+import type { Event } from "../protocol/events.ts";
+import type { Author } from "../protocol/values.ts";
+
+const called = ({ id, tool, arguments: input }: ToolCall, by: Author): Event => ({
+  type: "tool_call",
+  id,
+  tool,
+  arguments: input,
+  by,
+});
+
+export function eventsOf(entry: Entry): Event[] {
+  switch (entry.kind) {
+    case "prompt": {
+      const attached = [...entry.attachments, ...entry.images].map(({ name }) => name);
+      return [{ type: "prompt", text: entry.text, mode: entry.terms.mode, route: entry.terms.route, attached }];
+    }
+    case "steer":
+      return [{ type: "steer", text: entry.text }];
+    case "reply":
+      return [
+        { type: "reply", text: entry.text, reasoning: entry.reasoning, calls: entry.calls.length },
+        ...entry.calls.map((call) => called(call, "model")),
+      ];
+    case "call":
+      return [called(entry.call, entry.by)];
+    case "asked":
+      return [{ type: "approval", ...entry.question }];
+    case "decided":
+      return [{ type: "decision", id: entry.question, answer: entry.answer, granted: entry.granted }];
+    case "result": {
+      const { callId: id, tool, ok, summary, refused, detail = { format: "text", text: entry.text } } = entry;
+      return [{ type: "tool_result", id, tool, ok, summary, detail, refused }];
+    }
+    case "correction":
+      return [{ type: "correction", text: entry.summary }];
+    case "ended":
+      return [{ type: "result", ...entry.result }];
+    case "compacted": {
+      const { before, after, swapped, retired } = entry;
+      return [{ type: "compacted", before, after, swapped, retired }];
+    }
+    case "undone":
+      return [{ type: "undone", paths: entry.paths }];
+    case "briefing":
+    case "preferences":
+    case "window":
+    case "steered":
+    case "started":
+      return [];
+  }
+}

@@ -1,0 +1,135 @@
+/** The fold's account of the open turn: its calls, budgets, corrections and changes. */
+import { printOf } from "../domain/call-print.ts";
+import type { Entry, EntryOf } from "../domain/entries.ts";
+import type { ToolCall } from "../domain/model.ts";
+import type { OpenCall, Round, TurnState } from "../domain/state.ts";
+
+/** Enough to see a cycle go round twice. */
+const ROUNDS_KEPT = 10;
+const VIOLATIONS: ReadonlySet<string> = new Set(["closed", "search_spent", "lookup", "read_only"]);
+
+export function foldTurn(turn: TurnState | undefined, entry: Entry): TurnState | undefined {
+  if (entry.kind === "prompt") return openedBy(entry);
+  if (!turn) return undefined;
+  switch (entry.kind) {
+    case "preferences": {
+      const { approval = turn.terms.approval, check = turn.terms.check } = entry.preferences;
+      return { ...turn, terms: { ...turn.terms, approval, check } };
+    }
+    case "steer":
+      return { ...turn, steering: [...turn.steering, { id: entry.id, text: entry.text }] };
+    case "steered":
+      return { ...turn, steering: [] };
+    case "reply":
+      return afterReply(turn, entry);
+    case "call":
+      return afterCall(turn, entry);
+    case "asked": {
+      const { question, plan, offer } = entry;
+      return amend(turn, ({ call }) => call.id === entry.callId, { asked: { question, plan, offer } });
+    }
+    case "decided":
+      return amend(turn, ({ asked }) => asked?.question.id === entry.question, { asked: undefined });
+    case "started":
+      return amend(turn, ({ call }) => call.id === entry.callId, { started: entry.plan });
+    case "result":
+      return afterResult(turn, entry);
+    case "correction": {
+      const count = (turn.corrections[entry.reason] ?? 0) + 1;
+      return { ...turn, corrections: { ...turn.corrections, [entry.reason]: count } };
+    }
+    case "ended":
+      return undefined;
+    default:
+      return turn;
+  }
+}
+
+function openedBy({ terms, text }: EntryOf<"prompt">): TurnState {
+  return {
+    terms,
+    prompt: text,
+    open: [],
+    steering: [],
+    rounds: 0,
+    earlier: [],
+    searches: 0,
+    reads: 0,
+    hits: [],
+    leads: [],
+    informed: false,
+    helped: [],
+    corrections: {},
+    bounced: [],
+    changed: [],
+    commands: [],
+    unchecked: false,
+  };
+}
+
+function amend(turn: TurnState, matches: (open: OpenCall) => boolean, news: Partial<OpenCall>): TurnState {
+  return { ...turn, open: turn.open.map((open) => (matches(open) ? { ...open, ...news } : open)) };
+}
+
+function afterReply(turn: TurnState, entry: EntryOf<"reply">): TurnState {
+  const { text, truncated, calls } = entry;
+  return {
+    ...turn,
+    open: calls.map((call, index) => ({ call, by: "model", key: `${entry.seq}-${index}` })),
+    rounds: turn.rounds + 1,
+    round: { calls: calls.length, print: calls.length > 0 ? "" : entry.id },
+    earlier: turn.round ? [...turn.earlier.slice(1 - ROUNDS_KEPT), turn.round] : turn.earlier,
+    candidate: calls.length > 0 ? undefined : { text, truncated, forged: entry.forged === true },
+  };
+}
+
+function afterCall(turn: TurnState, { call, by, seq, trusted }: EntryOf<"call">): TurnState {
+  const helps = turn.candidate && call.tool === "Read";
+  return {
+    ...turn,
+    open: [...turn.open, { call, by, key: `${seq}-0`, ...(trusted && { trusted }) }],
+    helped: helps ? [...turn.helped, String(call.arguments.file_path)] : turn.helped,
+  };
+}
+
+function afterResult(turn: TurnState, entry: EntryOf<"result">): TurnState {
+  const open = turn.open.find(({ call }) => call.id === entry.callId);
+  if (!open) return turn;
+  const read = (entry.evidence?.sightings ?? []).filter(({ via }) => via === "read").map(({ path }) => path);
+  const changed = (entry.changes ?? []).map(({ path }) => path);
+  const next: TurnState = {
+    ...turn,
+    open: turn.open.filter((each) => each !== open),
+    hits: turn.hits.map((hit) => (read.includes(hit.path) ? { ...hit, read: true } : hit)),
+    informed: turn.informed || read.length > 0 || entry.evidence?.recalled === true,
+    changed: changed.length > 0 ? [...new Set([...turn.changed, ...changed])] : turn.changed,
+    commands: entry.command ? [...turn.commands, entry.command] : turn.commands,
+    unchecked: turn.unchecked || changed.length > 0,
+  };
+  return open.by === "model" ? afterModelResult(next, open.call, entry) : afterObservation(next, entry);
+}
+
+function afterModelResult(turn: TurnState, call: ToolCall, entry: EntryOf<"result">): TurnState {
+  const { found, sightings = [] } = entry.evidence ?? {};
+  const searched = call.tool === "Grep" && found !== undefined;
+  return {
+    ...turn,
+    round: turn.round && roundAfter(turn.round, call, entry),
+    searches: turn.searches + Number(searched),
+    reads: turn.reads + Number(call.tool === "Read" && sightings.length > 0),
+    hits: searched && found.length > 0 ? found.map((place) => ({ ...place, read: false })) : turn.hits,
+    bounced: entry.refused === "syntax" ? [...turn.bounced.slice(-ROUNDS_KEPT), printOf(call)] : turn.bounced,
+  };
+}
+
+/** The calls of one reply count as one violation at most: the first. */
+function roundAfter(round: Round, call: ToolCall, entry: EntryOf<"result">): Round {
+  const outcome = entry.evidence?.polling ? entry.id : entry.text;
+  const violation = round.violation ?? (entry.refused && VIOLATIONS.has(entry.refused) ? entry.refused : undefined);
+  return { ...round, print: printOf(call, round.print + outcome), violation };
+}
+
+function afterObservation(turn: TurnState, { tool, ok, text, evidence, refused }: EntryOf<"result">): TurnState {
+  if (tool === "Check") return refused ? turn : { ...turn, unchecked: false, check: { passed: ok, text } };
+  return { ...turn, observed: { ok, text }, leads: tool === "Scout" ? (evidence?.found ?? []) : turn.leads };
+}

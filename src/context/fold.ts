@@ -1,0 +1,85 @@
+/** The one pure fold over a session's entries. It gives the same state live and on recovery. */
+import type { Entry, EntryOf } from "../domain/entries.ts";
+import type { SessionState } from "../domain/state.ts";
+import { foldTurn } from "./fold-turn.ts";
+import { itemsOf } from "./items.ts";
+import { calibrationFrom } from "./size.ts";
+
+const CHANGED_KEPT = 40;
+
+export const EMPTY_SESSION: SessionState = {
+  seq: 0,
+  turns: 0,
+  shared: false,
+  preferences: {},
+  grants: [],
+  window: [],
+  index: [],
+  compacted: false,
+  seenEarlier: {},
+  pins: {},
+  plan: [],
+  memo: {},
+  changed: [],
+  anchors: {},
+};
+
+export function fold(state: SessionState, entry: Entry): SessionState {
+  if (entry.kind === "compacted") return { ...entry.state, seq: entry.seq };
+  const items = itemsOf(entry, state);
+  return {
+    ...state,
+    ...newsOf(entry, state),
+    seq: entry.seq,
+    turns: entry.turn,
+    window: items.length > 0 ? [...state.window, ...items] : state.window,
+    turn: foldTurn(state.turn, entry),
+  };
+}
+
+function newsOf(entry: Entry, state: SessionState): Partial<SessionState> {
+  switch (entry.kind) {
+    case "briefing": {
+      const { system, model, hosted } = entry;
+      const relearn = model !== state.briefing?.model && { learntWindow: undefined, calibration: undefined };
+      return { briefing: { system, model, hosted }, shared: state.shared || hosted, ...relearn };
+    }
+    case "preferences":
+      return { preferences: { ...state.preferences, ...entry.preferences } };
+    case "window":
+      return { learntWindow: entry.tokens };
+    case "reply":
+      return {
+        lastReply: entry.text || state.lastReply,
+        calibration: (entry.usage && calibrationFrom(entry.usage.input_tokens, entry.estimate)) ?? state.calibration,
+      };
+    case "decided":
+      return { grants: [...state.grants, ...entry.grants] };
+    case "result":
+      return newsOfResult(entry, state);
+    default:
+      return {};
+  }
+}
+
+function newsOfResult(entry: EntryOf<"result">, state: SessionState): Partial<SessionState> {
+  const { pin, plan, remember, changes } = entry;
+  const paths = changes?.map(({ path }) => path);
+  return {
+    anchors: anchorsAfter(entry, state),
+    ...(pin && { pins: { ...state.pins, [pin.key]: pin.text } }),
+    ...(plan && { plan }),
+    ...(remember && { memo: { ...state.memo, ...remember } }),
+    ...(paths && { changed: [...new Set([...state.changed, ...paths])].slice(-CHANGED_KEPT) }),
+  };
+}
+
+function anchorsAfter(entry: EntryOf<"result">, { anchors, turn }: SessionState): SessionState["anchors"] {
+  const call = turn?.open.find((open) => open.call.id === entry.callId)?.call;
+  if (!call || !entry.ok) return anchors;
+  if (call.tool === "Grep") return { ...anchors, search: call.arguments };
+  const sightings = entry.evidence?.sightings ?? [];
+  if (call.tool === "Read" && sightings.length > 0) return { ...anchors, read: call.arguments };
+  if (call.tool === "Scout" && sightings[0]) return { ...anchors, read: { file_path: sightings[0].path } };
+  return anchors;
+}

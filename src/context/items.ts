@@ -1,0 +1,87 @@
+/** What each entry adds to the window. */
+import type { Entry, EntryOf } from "../domain/entries.ts";
+import type { Message } from "../domain/model.ts";
+import type { Item, SessionState } from "../domain/state.ts";
+import { estimate, messageSize } from "./size.ts";
+import * as wording from "./wording.ts";
+
+type Source = Pick<Item, "id" | "turn">;
+
+export function itemOf({ id, turn }: Source, kind: Item["kind"], message: Message): Item {
+  return { id, turn, kind, message, size: messageSize(message) };
+}
+
+const said = (source: Source, kind: Item["kind"], text: string): Item => itemOf(source, kind, { role: "user", text });
+
+export function itemsOf(entry: Entry, state: SessionState): Item[] {
+  switch (entry.kind) {
+    case "prompt":
+      return promptItems(entry);
+    case "steered":
+      return steeringItems(entry, state);
+    case "reply":
+      return [replyItem(entry)];
+    case "result":
+      return resultItems(entry, state);
+    case "correction":
+      return [said(entry, "note", `[${entry.text}]`)];
+    case "ended":
+      return endingItems(entry, state);
+    case "undone":
+      return [said(entry, "note", wording.undoText(entry.paths))];
+    default:
+      return [];
+  }
+}
+
+function promptItems(entry: EntryOf<"prompt">): Item[] {
+  const text = wording.promptText(entry.text, entry.terms);
+  return [
+    itemOf(entry, "prompt", { role: "user", text, ...(entry.images.length > 0 && { images: entry.images }) }),
+    ...entry.attachments.map((attachment) => said(entry, "observation", wording.attachmentText(attachment))),
+  ];
+}
+
+function steeringItems({ turn }: Entry, state: SessionState): Item[] {
+  return (state.turn?.steering ?? []).map(({ id, text }) => said({ id, turn }, "prompt", text));
+}
+
+function replyItem(entry: EntryOf<"reply">): Item {
+  const { calls, replay } = entry;
+  // Strict templates refuse an empty assistant message.
+  const text = entry.text.trim() || calls.length > 0 ? entry.text : wording.NO_REPLY;
+  const item = itemOf(entry, "reply", { role: "assistant", text, calls, ...(replay && { replay }) });
+  return replay && entry.reasoning ? { ...item, size: item.size + estimate(entry.reasoning) } : item;
+}
+
+function resultItems(entry: EntryOf<"result">, { turn }: SessionState): Item[] {
+  const open = turn?.open.find(({ call }) => call.id === entry.callId);
+  if (!turn || !open) return [];
+  const images = entry.images?.length ? { images: entry.images } : undefined;
+  const proof = {
+    ...(entry.evidence?.sightings && { sightings: entry.evidence.sightings }),
+    ...(entry.changes && { changes: entry.changes }),
+    ...(entry.pin && { pin: entry.pin.key }),
+  };
+  if (open.by === "model") {
+    const text = entry.text || "(no output)";
+    const message: Message = { role: "tool", callId: entry.callId, tool: entry.tool, text, ...images };
+    return [{ ...itemOf(entry, "result", message), ...proof }];
+  }
+  const isNews = entry.tool === "Check" ? !entry.ok : entry.text !== "";
+  if (!isNews) return [];
+  const message: Message = { role: "user", text: wording.observationText(open, entry.text), ...images };
+  const observation = { ...itemOf(entry, "observation", message), ...proof };
+  const asksAgain = entry.tool === "Scout" && turn.terms.route === "lookup";
+  return asksAgain ? [observation, said(entry, "note", wording.questionAgain(turn.prompt))] : [observation];
+}
+
+/** A turn closes with an assistant message, so that the next prompt never rewrites a message that was already sent. */
+function endingItems(entry: EntryOf<"ended">, state: SessionState): Item[] {
+  const unheard = steeringItems(entry, state);
+  const text = wording.endingText(entry.result);
+  if ((unheard.at(-1) ?? state.window.at(-1))?.message.role !== "assistant") {
+    return [...unheard, itemOf(entry, "note", { role: "assistant", text, calls: [] })];
+  }
+  return entry.result.outcome === "answered" ? [] : [said(entry, "note", text)];
+}
