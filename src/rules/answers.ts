@@ -1,0 +1,118 @@
+/** Judges an answer against the evidence: help first, then correct once, then stop with a reason. */
+import type { BodyOf, CorrectionKind } from "../domain/entries.ts";
+import type { Place } from "../domain/files.ts";
+import type { SessionState, TurnState } from "../domain/state.ts";
+import { describeFlaw, type Finding } from "./citations.ts";
+import { type Ending, ending, placesFound, stopped } from "./endings.ts";
+import type { Gate } from "./gates.ts";
+
+export type Correction = Omit<BodyOf<"correction">, "kind">;
+
+export type AnswerVerdict =
+  | { kind: "accepted"; ending: Ending }
+  | { kind: "unread"; places: Place[]; correction: Correction }
+  | { kind: "flawed"; correction: Correction }
+  | { kind: "hopeless"; ending: Ending };
+
+export interface Case {
+  gate: Gate;
+  state: SessionState;
+  turn: TurnState;
+  findings: Finding[];
+  /** Something that was read is still in the window and unchanged. */
+  grounded: boolean;
+  /** The runtime may read for the model. */
+  helps: boolean;
+}
+
+const MOST_FILES_READ_FOR_THE_MODEL = 3;
+const CHECK_CORRECTIONS = 3;
+
+export function judgeAnswer(facts: Case): AnswerVerdict {
+  const { gate, turn, findings } = facts;
+  const isChecked = turn.terms.route === "lookup" && gate.unsupported !== "allowed";
+  const objection = objectToForm(facts) ?? (isChecked ? objectToSupport(facts) : undefined);
+  if (objection) return objection;
+  const { text = "", truncated = false } = turn.candidate ?? {};
+  const citations = findings.map(({ flaw: _, ...citation }) => citation);
+  const grounded = facts.grounded || !isChecked;
+  return { kind: "accepted", ending: { outcome: "answered", text, by: "model", citations, truncated, grounded } };
+}
+
+function objectToForm({ turn, state }: Case): AnswerVerdict | undefined {
+  if (turn.candidate?.forged) {
+    const text = "You wrote a tool's result yourself. Call the tool, and wait for its real result.";
+    const reason = "The model kept making up tool results.";
+    return (
+      once(turn, "forged", text, "The model made up a tool's result.") ?? hopeless(stopped("stuck", reason, state))
+    );
+  }
+  if (turn.candidate?.text.trim()) return undefined;
+  const [text, reason] = turn.candidate?.truncated
+    ? [
+        "You ran out of room before you answered. Think less, and answer now.",
+        "The model used up max_output_tokens before it answered.",
+      ]
+    : ["Your reply was empty. Call a tool, or answer.", "The model gave an empty reply."];
+  return once(turn, "empty", text, reason) ?? hopeless(stopped("stuck", reason, state));
+}
+
+function objectToSupport(facts: Case): AnswerVerdict | undefined {
+  const { gate, state, turn, findings, grounded } = facts;
+  const withholds = gate.unsupported === "withheld";
+  const flawed = findings.filter(({ flaw }) => flaw);
+  const places = placesToRead(facts, flawed);
+  if (places.length > 0) {
+    const summary = "The model answered without reading, so the runtime reads for it.";
+    const text = "You had not read this. Answer again from it, citing path:line.";
+    return { kind: "unread", places, correction: { reason: "reread", text, summary } };
+  }
+  if (!grounded && withholds) {
+    const text = "You have read nothing yet. Search with Grep, Read what you find, then answer.";
+    const reason =
+      "No answer: the model read nothing that could support one. If this was no question about the code, use /do.";
+    return (
+      once(turn, "unread", text, "The model answered with nothing read.") ??
+      hopeless(stopped("ungrounded", reason, state))
+    );
+  }
+  if (flawed.length === 0) return undefined;
+  const flaws = [...new Set(flawed.map(describeFlaw))].slice(0, 5).join("; ");
+  const shown = placesFound(state).map((place) => place.trim());
+  const text = `${flaws}. Answer again, citing only lines that you were shown${shown.length > 0 ? `: ${shown.join(", ")}` : ""}.`;
+  const correction = once(turn, "citation", text, `A citation did not hold: ${flaws}.`);
+  if (correction || !withholds) return correction;
+  return hopeless(
+    stopped("ungrounded", `The answer was withheld, because its citations do not hold: ${flaws}.`, state),
+  );
+}
+
+/** Real files that were cited unseen; failing those, the best candidate when nothing has been read. */
+function placesToRead({ gate, turn, grounded, helps }: Case, flawed: readonly Finding[]): Place[] {
+  if (!helps) return [];
+  const isNew = ({ path }: Place): boolean => !turn.helped.includes(path);
+  const cited = flawed.filter(({ flaw }) => flaw === "unseen").map(({ path, line = 1 }) => ({ path, line }));
+  const candidates = !grounded && gate.unsupported === "withheld" ? [...turn.hits, ...turn.leads] : [];
+  const places = cited.some(isNew) ? cited.filter(isNew) : candidates.filter(isNew).slice(0, 1);
+  const distinct = places.filter(({ path }, at) => places.findIndex((each) => each.path === path) === at);
+  return distinct.slice(0, MOST_FILES_READ_FOR_THE_MODEL - turn.helped.length);
+}
+
+function once(turn: TurnState, reason: CorrectionKind, text: string, summary: string): AnswerVerdict | undefined {
+  return turn.corrections[reason] ? undefined : { kind: "flawed", correction: { reason, text, summary } };
+}
+
+const hopeless = (end: Ending): AnswerVerdict => ({ kind: "hopeless", ending: end });
+
+/** The project's check outranks any claim of success. `fresh` says that it has just run. */
+export function judgeCheck(turn: TurnState, fresh: boolean): AnswerVerdict | undefined {
+  if (!turn.terms.check || !turn.check || turn.check.passed) return undefined;
+  if (fresh && (turn.corrections.check ?? 0) < CHECK_CORRECTIONS) {
+    const text = "The project's check failed, as shown above. Find the cause and fix it.";
+    return {
+      kind: "flawed",
+      correction: { reason: "check", text, summary: "The check failed, and the model was told." },
+    };
+  }
+  return hopeless(ending("check_failed", `The check still fails: ${turn.terms.check}\n\n${turn.check.text.trimEnd()}`));
+}
