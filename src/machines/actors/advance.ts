@@ -1,0 +1,37 @@
+/** After a call's result: on to the next call, back to the model, or to an ending that the runtime already knows. */
+import { setImmediate as breathe } from "node:timers/promises";
+import { ending, stopped } from "../../rules/endings.ts";
+import { GATES } from "../../rules/gates.ts";
+import { progressOf } from "../../rules/loops.ts";
+import type { Ports } from "../ports.ts";
+import { ended, type Verdict } from "../turn-types.ts";
+
+const REPEATING = {
+  reason: "loop",
+  text: "You are repeating the same calls and getting the same results. Do something else, or answer.",
+  summary: "The model is repeating itself, and was warned.",
+} as const;
+
+export async function advance({ journal, rig }: Ports): Promise<Verdict<"advance">> {
+  // Steps that do no I/O would otherwise starve timers and signals.
+  await breathe();
+  const { state, turn } = journal;
+  if (turn.open.length > 0) return { kind: "more" };
+  if (turn.terms.direct) return ended(ending(turn.observed?.ok ? "answered" : "failed", turn.observed?.text ?? ""));
+
+  switch (progressOf(GATES[rig.gate], turn)) {
+    case "fine":
+      return { kind: "round" };
+    case "repeating":
+      return { kind: "repeating", notes: { correction: REPEATING } };
+    case "looping":
+      return ended(stopped("stuck", "Stopped: the model kept repeating the same calls with the same results.", state));
+    case "insisting": {
+      const wantsChange = turn.round?.violation === "lookup" || turn.round?.violation === "read_only";
+      const reason = wantsChange
+        ? "Stopped: the model kept trying to change things in a turn that only reads. Use /do to allow changes."
+        : "Stopped: the model kept calling tools when it should have answered. Use /do for a turn with no such limits.";
+      return ended(stopped("stuck", reason, state));
+    }
+  }
+}

@@ -1,0 +1,136 @@
+/** The two halves of every tool call, whoever makes it: judge it, then run it and commit its one result. */
+import { randomUUID } from "node:crypto";
+import { resultRoom } from "../../context/budget.ts";
+import { printOf } from "../../domain/call-print.ts";
+import type { BodyOf, Refusal } from "../../domain/entries.ts";
+import { gist, head } from "../../domain/excerpt.ts";
+import type { Offer, Policy } from "../../domain/policy.ts";
+import type { OpenCall } from "../../domain/state.ts";
+import type { Plan, Tool, ToolContext, ToolOutput } from "../../domain/tool.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import { printable } from "../../protocol/printable.ts";
+import { approvalVerdict } from "../../rules/approval.ts";
+import type { Order } from "../../rules/direct.ts";
+import { GATES, type Refused, refusalOfCall, refusalOfEffect } from "../../rules/gates.ts";
+import { inputOf, refusalOfForm } from "../../rules/input.ts";
+import { anchorRules } from "../../rules/permissions.ts";
+import { refusalOfSight } from "../../rules/sight.ts";
+import type { Ports } from "../ports.ts";
+import type { Cleared } from "../turn-types.ts";
+import { budgetFor } from "./measure.ts";
+
+export type Judgement =
+  | ({ kind: "allowed" } & Cleared)
+  | { kind: "ask"; plan: Plan; reason: string; offer: Offer }
+  | { kind: "refused"; result: BodyOf<"result"> };
+
+/** A call by the runtime or the user. */
+export function callEntry({ tool, arguments: input }: Order, trusted?: true): BodyOf<"call"> {
+  return { kind: "call", call: { id: randomUUID(), tool, arguments: input }, ...(trusted && { trusted }) };
+}
+
+export function failure({ call }: OpenCall, text: string, refused?: Refusal): BodyOf<"result"> {
+  return { kind: "result", callId: call.id, tool: call.tool, ok: false, text, summary: gist(text, 160), refused };
+}
+
+export function contextFor(ports: Ports, open: OpenCall, signal: AbortSignal, room?: number): ToolContext {
+  const { rig, journal } = ports;
+  const { state } = journal;
+  const siblings = open.by === "model" ? (state.turn?.round?.calls ?? 1) : 1;
+  return {
+    key: open.key,
+    settings: rig.settings,
+    toolset: rig.toolset,
+    signal,
+    room: room ?? resultRoom(budgetFor(ports), state, siblings),
+    blobs: journal.ledger.blobs,
+    memo: state.memo,
+    inWindow: (id) => state.window.some((item) => item.id === id && !item.swapped),
+  };
+}
+
+/** Plans the call, and puts the plan before the gates and then the approval policy. It changes nothing. */
+export async function judge(ports: Ports, open: OpenCall, context: ToolContext): Promise<Judgement> {
+  const refuse = ({ text, refused }: Refused): Judgement => ({ kind: "refused", result: failure(open, text, refused) });
+  const toolbox = ports.rig.toolbox(context.memo);
+  const { call, by } = open;
+  const tool = by === "model" ? toolbox.offered.find(({ name }) => name === call.tool) : toolbox.find(call.tool);
+  if (!tool) {
+    const names = toolbox.offered.map(({ name }) => name).join(", ");
+    return refuse({
+      refused: "invalid",
+      text: `There is no tool named ${call.tool}. The tools are: ${gist(names, 600)}.`,
+    });
+  }
+  const gated = by === "model" ? refusalOfCall(GATES[ports.rig.gate], ports.journal.turn, call.tool) : undefined;
+  const read = gated ?? refusalOfForm(call) ?? inputOf(tool, call);
+  if ("refused" in read) return refuse(read);
+
+  let plan: Plan;
+  try {
+    plan = await tool.plan(read.input, context);
+  } catch (error) {
+    return { kind: "refused", result: failure(open, messageOf(error)) };
+  }
+  const objection = by === "model" ? refusalOfPlan(ports, open, plan) : undefined;
+  if (objection) return refuse(objection);
+
+  const verdict = approvalVerdict(tool.name, plan, policyOf(ports));
+  if (verdict.kind === "deny") return refuse({ refused: "denied", text: verdict.reason });
+  if (open.trusted) return { kind: "allowed", open, plan, clearance: "person" };
+  if (verdict.kind === "allow") return { kind: "allowed", open, plan, clearance: verdict.clearance };
+  // The runtime never asks on its own account: it skips what the model would have had to ask for.
+  if (by === "runtime") return refuse({ refused: "denied", text: `Skipped "${plan.title}": ${verdict.reason}` });
+  return { ...verdict, plan };
+}
+
+function refusalOfPlan({ journal, rig }: Ports, { call }: OpenCall, plan: Plan): Refused | undefined {
+  const objection = refusalOfEffect(journal.turn, plan.effect) ?? refusalOfSight(plan, journal.state);
+  if (objection || !plan.breaksSyntax || GATES[rig.gate].brokenSyntax !== "returned") return objection;
+  if (journal.turn.bounced.includes(printOf(call))) return undefined;
+  const text = `Nothing was written, because it would break the file's syntax: ${plan.breaksSyntax}\nMend the change, or send the same call again to insist.`;
+  return { refused: "syntax", text };
+}
+
+function policyOf({ journal, rig: { settings } }: Ports): Policy {
+  const { approval, allow, check } = journal.turn.terms;
+  return {
+    mode: approval,
+    allow: anchorRules(allow, settings),
+    deny: anchorRules(settings.deny, settings),
+    grants: journal.state.grants,
+    check: check ?? undefined,
+  };
+}
+
+/** Runs a cleared call. The caller commits the result, so that the results of a batch keep their order. */
+export async function perform(
+  ports: Ports,
+  { open, plan, clearance }: Cleared,
+  context: ToolContext & { reply?: string },
+): Promise<BodyOf<"result">> {
+  const { id } = open.call;
+  const tool = ports.rig.toolbox(context.memo).find(open.call.tool) as Tool | undefined;
+  if (!tool) return failure(open, `Not run: the tool ${open.call.tool} is no longer there.`, "not_run");
+  if (plan.effect !== "read") ports.journal.commit("runtime", { kind: "started", callId: id, plan });
+  try {
+    const report = (text: string): void => ports.publish({ type: "output", id, text });
+    const output = await tool.run(plan, { ...context, clearance, report });
+    const isReported = output.ok && plan.breaksSyntax && GATES[ports.rig.gate].brokenSyntax !== "ignored";
+    const text = isReported ? `The file now has a syntax error: ${plan.breaksSyntax}\n${output.text}` : output.text;
+    return resultOf(open, { ...output, text }, context.room);
+  } catch (error) {
+    return failure(open, context.signal.aborted ? "Stopped before it finished." : head(messageOf(error), context.room));
+  }
+}
+
+/** Tools cut their own output; this is the bound that holds when one does not. */
+const OVERRUN = 1000;
+
+export function resultOf({ call }: OpenCall, output: ToolOutput, room: number): BodyOf<"result"> {
+  const isCut = output.text.length > room + OVERRUN;
+  const text = isCut ? `${head(output.text, room)}\n[Cut to fit the window. Ask for less at a time.]` : output.text;
+  // Lines that were cut off were not seen.
+  const evidence = isCut ? { ...output.evidence, sightings: undefined } : output.evidence;
+  return { kind: "result", callId: call.id, tool: call.tool, ...output, text: printable(text), evidence };
+}

@@ -1,0 +1,73 @@
+/** An answer is held against the evidence, and a turn's changes against the project's check. */
+import type { OpenCall } from "../../domain/state.ts";
+import { type AnswerVerdict, judgeAnswer, judgeCheck } from "../../rules/answers.ts";
+import type { Ending } from "../../rules/endings.ts";
+import { GATES } from "../../rules/gates.ts";
+import type { Ports } from "../ports.ts";
+import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
+import { callEntry, contextFor, judge, perform } from "./calls.ts";
+import { findingsIn, isGrounded } from "./evidence.ts";
+
+/** How much the runtime reads around a place, for the model. */
+const LINES_BEFORE = 20;
+const LINES = 100;
+
+export async function check(ports: Ports, _: TurnContext, signal: AbortSignal): Promise<Verdict<"check">> {
+  const { journal, rig } = ports;
+  const findings = await findingsIn(ports, journal.turn.candidate?.text ?? "", signal);
+  const grounded = journal.turn.terms.route === "lookup" && (await isGrounded(ports));
+  signal.throwIfAborted();
+  const { state, turn } = journal;
+  if (turn.steering.length > 0) return { kind: "steered" };
+
+  const verdict = judgeAnswer({
+    gate: GATES[rig.gate],
+    state,
+    turn,
+    findings,
+    grounded,
+    helps: rig.settings.aids.runtimeReads,
+  });
+  if (verdict.kind === "unread") {
+    const reads = verdict.places.map(({ path, line }) =>
+      callEntry({
+        tool: "Read",
+        arguments: { file_path: path, offset: Math.max(line - LINES_BEFORE, 1), limit: LINES },
+      }),
+    );
+    journal.commit("runtime", { kind: "correction", ...verdict.correction }, ...reads);
+    return { kind: "unread" };
+  }
+  if (verdict.kind !== "accepted") return concluded(verdict);
+  if (turn.unchecked && turn.terms.check) return { kind: "changed", notes: { ending: verdict.ending } };
+  return concluded(judgeCheck(turn, false) ?? verdict);
+}
+
+/** Runs the project's check. `ending` is the answer that stands if it passes. */
+export async function verify(ports: Ports, { ending }: TurnContext, signal: AbortSignal): Promise<Verdict<"verify">> {
+  const { journal } = ports;
+  journal.commit("runtime", callEntry({ tool: "Check", arguments: { command: journal.turn.terms.check } }, true));
+  const open = journal.turn.open[0] as OpenCall;
+  const context = contextFor(ports, open, signal);
+  const judged = await judge(ports, open, context);
+  if (judged.kind === "ask") throw new Error("The project's check never asks.");
+  const result = judged.kind === "allowed" ? await perform(ports, judged, context) : judged.result;
+  if (journal.state.turn?.open[0]?.key === open.key) {
+    journal.commit("runtime", signal.aborted ? { ...result, refused: "not_run" } : result);
+  }
+  signal.throwIfAborted();
+
+  if (result.refused) ports.publish({ type: "warning", text: `The check was skipped. ${result.text}` });
+  const failed = judgeCheck(journal.turn, true);
+  if (failed?.kind !== "flawed" && journal.turn.steering.length > 0) return { kind: "steered" };
+  return concluded(failed ?? { kind: "accepted", ending: ending as Ending });
+}
+
+function concluded(verdict: AnswerVerdict): Verdict<"check"> & Verdict<"verify"> {
+  return "ending" in verdict ? ended(verdict.ending) : { kind: "flawed", notes: { correction: verdict.correction } };
+}
+
+export async function correct({ journal }: Ports, { correction }: TurnContext): Promise<Verdict<"correct">> {
+  if (correction) journal.commit("runtime", { kind: "correction", ...correction });
+  return { kind: "told", notes: { correction: undefined } };
+}

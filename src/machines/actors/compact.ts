@@ -1,0 +1,66 @@
+/** Compaction's steps: in a turn when the window is pressed, and by hand between turns. */
+import * as compaction from "../../context/compaction.ts";
+import { scaleOf, sizeOf } from "../../context/size.ts";
+import { ending } from "../../rules/endings.ts";
+import type { Ports } from "../ports.ts";
+import type { Report } from "../session-chart.ts";
+import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
+import { briefingOf, budgetFor, fixedSize, systemOf, tokensUsed } from "./measure.ts";
+
+/** A compaction breaks the prompt cache, so one that frees less of the budget than this waits until it must happen. */
+const WORTHWHILE = 0.1;
+const RELIEVED = { kind: "relieved", notes: { compacted: true } } as const;
+
+/** The request that was just measured knows the real size of an estimated token best. */
+function scaleFrom({ journal }: Ports, { request }: TurnContext): number {
+  return request ? request.tokens / request.estimate : scaleOf(journal.state);
+}
+
+function spaceFor(ports: Ports, scale: number): compaction.Space {
+  return compaction.spaceOf(budgetFor(ports).input / scale, fixedSize(ports));
+}
+
+export async function swap(ports: Ports, context: TurnContext): Promise<Verdict<"swap">> {
+  const scale = scaleFrom(ports, context);
+  const space = spaceFor(ports, scale);
+  const result = compaction.swap(ports.journal.state, space);
+  if (result.swapped === 0 || sizeOf(result.state.window) > space.target * 1.25) return { kind: "insufficient" };
+  commit(ports, result, scale);
+  return RELIEVED;
+}
+
+export async function retire(ports: Ports, context: TurnContext): Promise<Verdict<"retire">> {
+  const scale = scaleFrom(ports, context);
+  const { input, window } = budgetFor(ports);
+  const result = compaction.retire(ports.journal.state, spaceFor(ports, scale));
+  const [before, after] = [tokensUsed(ports, undefined, scale), tokensUsed(ports, result.state, scale)];
+  if (after > input) {
+    const need = `This needs about ${after} tokens of context, and the ${window}-token window leaves ${input}.`;
+    return ended(
+      ending("failed", `${need} Shorten the prompt, raise context_tokens, or use a model with a larger window.`),
+    );
+  }
+  if (before > input || before - after >= input * WORTHWHILE) commit(ports, result, scale);
+  return RELIEVED;
+}
+
+export async function compactByHand(ports: Ports, retires: boolean): Promise<Report> {
+  const { state } = ports.journal;
+  const scale = scaleOf(state);
+  const result = (retires ? compaction.retire : compaction.swap)(state, { ...spaceFor(ports, scale), target: 0 });
+  const [before, after] = [tokensUsed(ports), tokensUsed(ports, result.state)];
+  if (after >= before) {
+    return { text: retires ? "Nothing to retire." : "Nothing to swap out. /compact retire goes further.", paths: [] };
+  }
+  commit(ports, result, scale);
+  return { text: `The window went from about ${before} to ${after} tokens.`, paths: [] };
+}
+
+function commit(ports: Ports, { state, swapped, retired }: compaction.Compaction, scale: number): void {
+  const { journal, rig } = ports;
+  const [before, after] = [tokensUsed(ports, undefined, scale), tokensUsed(ports, state, scale)];
+  journal.commit("runtime", { kind: "compacted", state, before, after, swapped, retired });
+  // The cache is broken anyway, so this is the moment to take in changed instructions.
+  if (journal.state.briefing?.model === rig.identity && systemOf(ports) !== rig.system)
+    journal.commit("runtime", briefingOf(rig));
+}

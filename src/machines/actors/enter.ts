@@ -1,0 +1,53 @@
+/** Opens a turn in the ledger, or picks up a parked one. */
+import { attachmentRoom } from "../../context/budget.ts";
+import type { BodyOf } from "../../domain/entries.ts";
+import { head } from "../../domain/excerpt.ts";
+import type { Ports } from "../ports.ts";
+import { CANCELLED } from "../turn-setup.ts";
+import { ended, type Opening, type TurnContext, type Verdict } from "../turn-types.ts";
+import { callEntry } from "./calls.ts";
+import { briefingOf, budgetFor } from "./measure.ts";
+import { errandsFor } from "./scout.ts";
+import { recover } from "./settle.ts";
+
+export async function enter(ports: Ports, { start }: TurnContext, signal: AbortSignal): Promise<Verdict<"enter">> {
+  if (start.kind === "cancel") return ended(CANCELLED);
+  // A turn is left open only when the disk refused its ending.
+  if (start.kind === "prompt" && ports.journal.state.turn) await recover(ports, signal);
+  const verdict =
+    start.kind === "prompt" ? open(ports, start) : ({ kind: "answered", notes: { answer: start.answer } } as const);
+  await ports.rig.prepareTools();
+  return verdict;
+}
+
+function open(ports: Ports, { prompt, preferences, order }: Opening): Verdict<"enter"> {
+  const { journal, rig } = ports;
+  if (rig.model && !order && journal.state.briefing?.model !== rig.identity) journal.commit("runtime", briefingOf(rig));
+  if (preferences) journal.commit("user", { kind: "preferences", preferences });
+  journal.commit("user", { ...prompt, attachments: fitted(ports, prompt.attachments) });
+  if (!order) return { kind: errandsFor(ports) ? "scout" : "ready" };
+  journal.commit(order.by, callEntry(order, order.trusted));
+  return { kind: "direct" };
+}
+
+type Attachments = BodyOf<"prompt">["attachments"];
+
+function fitted(ports: Ports, attachments: Attachments): Attachments {
+  let left = attachmentRoom(budgetFor(ports), ports.journal.state);
+  const shortestFirst = attachments.toSorted((a, b) => a.text.length - b.text.length);
+  const kept = new Map(
+    shortestFirst.map((attachment, at) => {
+      const text = head(attachment.text, Math.floor(left / (attachments.length - at)));
+      left -= text.length;
+      return [attachment, text];
+    }),
+  );
+  return attachments.map((attachment) => {
+    const { name, text } = attachment;
+    const part = kept.get(attachment) ?? text;
+    if (part.length === text.length) return attachment;
+    const share = `${part.length} of its ${text.length} characters`;
+    ports.publish({ type: "warning", text: `${name} was cut to fit the window: the model sees the first ${share}.` });
+    return { name, text: `${part}\n[Cut: these are the first ${share}.]` };
+  });
+}

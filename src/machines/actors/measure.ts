@@ -1,0 +1,28 @@
+/** The session's budget, and the size of what it would send, as things now stand. */
+import { type Budget, budgetOf } from "../../context/budget.ts";
+import { estimate, scaleOf, sizeOf } from "../../context/size.ts";
+import type { BodyOf } from "../../domain/entries.ts";
+import type { SessionState } from "../../domain/state.ts";
+import type { Ports, Rig } from "../ports.ts";
+
+export function budgetFor({ rig, journal }: Ports): Budget {
+  return budgetOf({ window: rig.window, maxOutputTokens: rig.settings.profile?.maxOutputTokens }, journal.state);
+}
+
+/** The system prompt is the ledger's, not the config's, so that it stays the same all session long. */
+export function systemOf({ rig, journal }: Ports): string {
+  return journal.state.briefing?.system ?? rig.system;
+}
+
+export function briefingOf({ system, identity, hosted }: Rig): BodyOf<"briefing"> {
+  return { kind: "briefing", system, model: identity, hosted };
+}
+
+/** The estimated tokens of the system prompt and the tools. */
+export function fixedSize(ports: Ports): number {
+  return estimate(systemOf(ports)) + ports.rig.toolbox(ports.journal.state.memo).size;
+}
+
+export function tokensUsed(ports: Ports, state: SessionState = ports.journal.state, scale = scaleOf(state)): number {
+  return Math.ceil((fixedSize(ports) + sizeOf(state.window)) * scale);
+}

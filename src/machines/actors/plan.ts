@@ -1,0 +1,63 @@
+/** Judges the next open call, and gathers the plain reads behind it so that they run together. */
+import { randomUUID } from "node:crypto";
+import type { OpenCall } from "../../domain/state.ts";
+import type { Plan } from "../../domain/tool.ts";
+import type { ApprovalQuestion } from "../../protocol/values.ts";
+import { GATES, isRationed } from "../../rules/gates.ts";
+import type { Ports } from "../ports.ts";
+import type { Cleared, TurnContext, Verdict } from "../turn-types.ts";
+import { contextFor, type Judgement, judge } from "./calls.ts";
+
+const LARGEST_BATCH = 8;
+
+const isPlainRead = ({ effect, solitary, question }: Plan): boolean => effect === "read" && !solitary && !question;
+
+export async function plan(ports: Ports, _: TurnContext, signal: AbortSignal): Promise<Verdict<"plan">> {
+  const { journal } = ports;
+  const [first, ...behind] = journal.turn.open as [OpenCall, ...OpenCall[]];
+  const judged = await judge(ports, first, contextFor(ports, first, signal));
+  signal.throwIfAborted();
+
+  if (judged.kind === "refused") {
+    journal.commit("runtime", judged.result);
+    return { kind: "refused" };
+  }
+  if (judged.kind === "ask") {
+    const { plan: planned, offer } = judged;
+    journal.commit("runtime", {
+      kind: "asked",
+      callId: first.call.id,
+      question: questionOf(first, judged),
+      plan: planned,
+      offer,
+    });
+    return { kind: "needsApproval" };
+  }
+  if (judged.plan.question) {
+    const question = { kind: "ask", id: randomUUID(), ...judged.plan.question } as const;
+    return { kind: "needsReply", notes: { batch: [judged], question, answer: undefined } };
+  }
+  // Under a ration each call is judged by what the one before it found.
+  const isAlone = !isPlainRead(judged.plan) || isRationed(GATES[ports.rig.gate], journal.turn);
+  return { kind: "allowed", notes: { batch: [judged, ...(isAlone ? [] : await plainReads(ports, behind, signal))] } };
+}
+
+async function plainReads(ports: Ports, calls: readonly OpenCall[], signal: AbortSignal): Promise<Cleared[]> {
+  const toolbox = ports.rig.toolbox(ports.journal.state.memo);
+  const batch: Cleared[] = [];
+  for (const open of calls.slice(0, LARGEST_BATCH - 1)) {
+    if (toolbox.find(open.call.tool)?.effect !== "read") break;
+    const judged = await judge(ports, open, contextFor(ports, open, signal));
+    if (judged.kind !== "allowed" || !isPlainRead(judged.plan)) break;
+    batch.push(judged);
+  }
+  return batch;
+}
+
+function questionOf(
+  { call }: OpenCall,
+  { plan, reason, offer }: Extract<Judgement, { kind: "ask" }>,
+): ApprovalQuestion {
+  const { text: preview, format } = plan.preview ?? { text: plan.title, format: "text" };
+  return { id: randomUUID(), tool: call.tool, title: plan.title, preview, format, reason, always: offer.always?.words };
+}

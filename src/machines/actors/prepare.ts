@@ -1,0 +1,64 @@
+/** Builds the next request from the fold, and checks that it is valid and fits. */
+import { PRESSURE } from "../../context/budget.ts";
+import { faultIn, messagesOf } from "../../context/messages.ts";
+import { scaleOf, sizeOf } from "../../context/size.ts";
+import type { ModelOptions, ModelRequest } from "../../domain/model.ts";
+import { ending, stopped } from "../../rules/endings.ts";
+import { GATES, surfaceOf } from "../../rules/gates.ts";
+import type { Ports } from "../ports.ts";
+import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
+import { budgetFor, fixedSize, systemOf } from "./measure.ts";
+
+export function modelOptions({ publish, journal }: Ports, signal: AbortSignal): ModelOptions {
+  return { signal, blobs: journal.ledger.blobs, report: (event) => signal.aborted || publish(event) };
+}
+
+/** Lets a local model load and read the system prompt while the scout runs or the user types. */
+export async function warm(ports: Ports, signal: AbortSignal): Promise<void> {
+  const { rig, journal } = ports;
+  const opening = {
+    session: journal.ledger.session,
+    system: systemOf(ports),
+    tools: rig.toolbox(journal.state.memo).specs,
+  };
+  await rig.model?.warm?.(opening, modelOptions(ports, signal));
+}
+
+export async function prepare(
+  ports: Ports,
+  { compacted }: TurnContext,
+  signal: AbortSignal,
+): Promise<Verdict<"prepare">> {
+  const { journal, rig } = ports;
+  const { rounds, terms, steering } = journal.turn;
+  if (rounds >= terms.maxIterations) {
+    return ended(
+      stopped("stuck", `Stopped after ${rounds} model requests, the limit set by max_iterations.`, journal.state),
+    );
+  }
+  if (steering.length > 0) journal.commit("runtime", { kind: "steered" });
+
+  const { state, turn } = journal;
+  const budget = budgetFor(ports);
+  const { offered, specs } = rig.toolbox(state.memo);
+  const body: ModelRequest = {
+    session: journal.ledger.session,
+    system: systemOf(ports),
+    tools: specs,
+    surface: surfaceOf(GATES[rig.gate], turn, offered),
+    messages: messagesOf(state.window),
+    maxOutputTokens: budget.output,
+    effort: rig.effort,
+  };
+  const fault = faultIn(body.messages);
+  if (fault)
+    return ended(
+      ending("failed", `The request was not sent, because ${fault}. Start a new session, and please report this.`),
+    );
+
+  const estimate = fixedSize(ports) + sizeOf(state.window);
+  const tokens = (await rig.model?.count?.(body, modelOptions(ports, signal))) ?? Math.ceil(estimate * scaleOf(state));
+  const fits = tokens <= budget.input * (compacted ? 1 : PRESSURE);
+  const notes = { request: { body, estimate, tokens } };
+  return { kind: fits ? "fits" : "pressed", notes };
+}

@@ -1,0 +1,91 @@
+/** Before the model's first request, the runtime itself reads, recalls and searches. */
+import { attachmentRoom, scoutRoom } from "../../context/budget.ts";
+import type { BodyOf } from "../../domain/entries.ts";
+import { head } from "../../domain/excerpt.ts";
+import { isImagePath } from "../../domain/images.ts";
+import type { OpenCall } from "../../domain/state.ts";
+import { type Order, type Reference, referencesIn } from "../../rules/direct.ts";
+import { withoutModel } from "../../rules/endings.ts";
+import { GATES } from "../../rules/gates.ts";
+import { namesCode } from "../../rules/route.ts";
+import type { Ports } from "../ports.ts";
+import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
+import { callEntry, contextFor, failure, judge, perform } from "./calls.ts";
+import { budgetFor } from "./measure.ts";
+import { warm } from "./prepare.ts";
+
+/** A pasted log is a prompt too, and its start says what it is about. */
+const LONGEST_QUESTION = 4000;
+
+interface Errands {
+  references: Reference[];
+  recalls: boolean;
+  searches: boolean;
+}
+
+/** Undefined when there is nothing to look for. */
+export function errandsFor({ journal, rig }: Ports): Errands | undefined {
+  const { prompt, terms } = journal.turn;
+  const gate = GATES[rig.gate];
+  const scouts = gate.scouts && rig.settings.profile?.scout !== false;
+  const errands = {
+    references: referencesIn(prompt),
+    recalls: scouts && gate.recalls && journal.state.compacted,
+    searches: scouts && (terms.route === "lookup" || namesCode(head(prompt, LONGEST_QUESTION))),
+  };
+  return errands.references.length > 0 || errands.recalls || errands.searches ? errands : undefined;
+}
+
+export async function scout(ports: Ports, _: TurnContext, signal: AbortSignal): Promise<Verdict<"scout">> {
+  const { journal, rig } = ports;
+  const { references = [], recalls, searches } = errandsFor(ports) ?? {};
+  const question = head(journal.turn.prompt, LONGEST_QUESTION);
+  const budget = budgetFor(ports);
+  void warm(ports, signal);
+
+  const reads = (await Promise.all(references.map((each) => readFor(ports, each, signal)))).flat();
+  let room = scoutRoom(budget);
+  for (const read of reads) {
+    const result = await observe(ports, read, attachmentRoom(budget, journal.state) / reads.length, signal);
+    if (!result.ok) ports.publish({ type: "warning", text: result.text });
+    room -= result.text.length;
+  }
+  if (recalls) {
+    const order = { tool: "Recollect", arguments: { question } };
+    room -= (await observe(ports, order, scoutRoom(budget) / 3, signal)).text.length;
+  }
+  // A task that attaches its files has said where to look.
+  const isDirected = reads.length > 0 && journal.turn.terms.route === "task";
+  if (!searches || isDirected || room < scoutRoom(budget) / 4)
+    return rig.model ? { kind: "ready" } : noModel(ports, "");
+  const found = await observe(ports, { tool: "Scout", arguments: { question } }, room, signal);
+  return rig.model ? { kind: "ready" } : noModel(ports, found.text);
+}
+
+const noModel = ({ journal }: Ports, passages: string): Verdict<"scout"> =>
+  ended(withoutModel(journal.state, passages));
+
+/** Most `@` words name no file, and attached images are not text. */
+async function readFor({ rig }: Ports, { written, from, to = 0 }: Reference, signal: AbortSignal): Promise<Order[]> {
+  if (isImagePath(written)) return [];
+  const { files, folder } = await rig.workspace.locate(written, signal);
+  const file_path = folder ? written : files.length === 1 ? files[0] : undefined;
+  const range = from !== undefined && { offset: from, limit: Math.max(to - from + 1, 1) };
+  return file_path ? [{ tool: "Read", arguments: { file_path, ...range } }] : [];
+}
+
+/** One call by the runtime, through the same judgement as any other. */
+async function observe(ports: Ports, order: Order, room: number, signal: AbortSignal): Promise<BodyOf<"result">> {
+  const { journal } = ports;
+  signal.throwIfAborted();
+  journal.commit("runtime", callEntry(order));
+  const open = journal.turn.open.at(-1) as OpenCall;
+  const context = contextFor(ports, open, signal, Math.floor(room));
+  const judged = await judge(ports, open, context);
+  const isRead = judged.kind === "allowed" && judged.plan.effect === "read";
+  const refusal = judged.kind === "refused" ? judged.result : failure(open, "Not run.", "not_run");
+  const result = isRead ? await perform(ports, judged, context) : refusal;
+  signal.throwIfAborted();
+  journal.commit("runtime", result);
+  return result;
+}

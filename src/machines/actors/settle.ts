@@ -1,0 +1,74 @@
+/** Ends a turn, live or after a crash: every open call gets its result, and the turn its outcome and receipt. */
+import type { BodyOf } from "../../domain/entries.ts";
+import type { OpenCall, TurnState } from "../../domain/state.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import type { TurnResult, Usage } from "../../protocol/values.ts";
+import { type Ending, ending, withUndoHint } from "../../rules/endings.ts";
+import type { Ports } from "../ports.ts";
+import type { Report } from "../session-chart.ts";
+import type { TurnContext, Verdict } from "../turn-types.ts";
+import { contextFor, failure, resultOf } from "./calls.ts";
+
+const NO_USAGE: Usage = { requests: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
+const UNKNOWN =
+  "This was started, but its outcome is unknown. It was not run again: see what it did before you repeat it.";
+
+export async function settle(ports: Ports, context: TurnContext, signal: AbortSignal): Promise<Verdict<"settle">> {
+  const { journal, publish } = ports;
+  const { usage, ending: end = ending("failed", "The turn ended for no known reason.") } = context;
+  const { turn } = journal.state;
+  if (!turn || end.outcome === "awaiting_approval") {
+    // A parked turn stays open, and one whose prompt could not be stored never opened.
+    const text = turn?.open[0]?.asked?.question.preview ?? end.text;
+    publish({ type: "result", ...resultFor({ ...end, text }, turn, usage) });
+    return { kind: "settled" };
+  }
+  try {
+    await close(ports, end, usage, signal);
+  } catch (error) {
+    publish({ type: "result", ...resultFor(ending("failed", messageOf(error)), turn, usage) });
+  }
+  return { kind: "settled" };
+}
+
+/** Only a waiting approval resumes. Any other turn that a dead process left open is closed as interrupted. */
+export async function recover(ports: Ports, signal: AbortSignal): Promise<Report> {
+  const { turn } = ports.journal.state;
+  if (!turn || turn.open[0]?.asked) return { text: "", paths: [] };
+  await close(
+    ports,
+    ending("cancelled", "Interrupted: Turnstile stopped before this turn was over."),
+    NO_USAGE,
+    signal,
+  );
+  return { text: "The last turn was interrupted, and has been closed. Nothing was run again.", paths: [] };
+}
+
+async function close(ports: Ports, end: Ending, usage: Usage, signal: AbortSignal): Promise<void> {
+  const { journal } = ports;
+  for (const open of journal.turn.open) journal.commit("runtime", await lastWord(ports, open, signal));
+  const { turn } = journal;
+  journal.commit("runtime", { kind: "ended", result: resultFor(withUndoHint(end, turn.changed), turn, usage) });
+}
+
+async function lastWord(ports: Ports, open: OpenCall, signal: AbortSignal): Promise<BodyOf<"result">> {
+  if (!open.started) return failure(open, "Not run: the turn ended first.", "not_run");
+  const context = contextFor(ports, open, signal);
+  const tool = ports.rig.toolbox(context.memo).find(open.call.tool);
+  const output = await tool?.recover?.(open.started, context).catch(() => undefined);
+  return output ? resultOf(open, output, context.room) : failure(open, UNKNOWN);
+}
+
+function resultFor(end: Ending, turn: TurnState | undefined, usage: Usage): TurnResult {
+  const verdict = turn?.check && !turn.unchecked ? turn.check : undefined;
+  return {
+    citations: [],
+    grounded: end.outcome !== "ungrounded",
+    truncated: false,
+    ...end,
+    changed: turn?.changed ?? [],
+    commands: turn?.commands ?? [],
+    check: verdict ? (verdict.passed ? "passed" : "failed") : "skipped",
+    usage,
+  };
+}

@@ -1,0 +1,44 @@
+/** What the charts' steps are given to work with. The host supplies it. */
+import type { Workspace } from "../domain/files.ts";
+import type { Model, ToolSpec } from "../domain/model.ts";
+import type { Settings, Toolset } from "../domain/settings.ts";
+import type { Tool } from "../domain/tool.ts";
+import type { Event } from "../protocol/events.ts";
+import type { GateName, JsonObject } from "../protocol/values.ts";
+import type { Journal } from "./journal.ts";
+
+export interface Toolbox {
+  /** What the model may call, and the same as it is sent. */
+  offered: readonly Tool[];
+  specs: readonly ToolSpec[];
+  /** The estimated tokens of `specs`. */
+  size: number;
+  /** Any tool, offered or not. */
+  find(name: string): Tool | undefined;
+}
+
+/** Everything that follows from the config. It is put together again before each turn. */
+export interface Rig {
+  settings: Settings;
+  /** Unset when no model is set up. */
+  model?: Model;
+  /** Names the model and its endpoint, so that a change of either is noticed. */
+  identity: string;
+  hosted: boolean;
+  window: number;
+  gate: GateName;
+  toolset: Toolset;
+  effort?: string;
+  system: string;
+  workspace: Workspace;
+  /** Starts what the tools need, such as MCP servers. What goes wrong is only a warning. */
+  prepareTools(): Promise<void>;
+  toolbox(memo: JsonObject): Toolbox;
+}
+
+export interface Ports {
+  journal: Journal;
+  readonly rig: Rig;
+  /** Tells clients of something that is not stored. */
+  publish(event: Event): void;
+}
