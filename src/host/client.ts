@@ -1,0 +1,155 @@
+/** One client's side of the host: each protocol method, and the sessions that this client has open. */
+import { workspaceOf } from "../config/places.ts";
+import { eventsOf } from "../context/events.ts";
+import { redact } from "../domain/secrets.ts";
+import { warm } from "../machines/actors/prepare.ts";
+import type { Method, Params, Result } from "../protocol/commands.ts";
+import type { Connection } from "../protocol/connection.ts";
+import { messageOf, TurnstileError } from "../protocol/errors.ts";
+import type { Envelope } from "../protocol/events.ts";
+import type { Store } from "../storage/store.ts";
+import * as drive from "./drive.ts";
+import type { Attachment } from "./hub.ts";
+import type { LiveSession } from "./live-session.ts";
+import { callOpening, promptOpening } from "./opening.ts";
+import type { Registry } from "./registry.ts";
+import { activityOf } from "./status.ts";
+
+type Handlers = { [M in Method]: (params: Params<M>) => Result<M> | Promise<Result<M>> };
+
+/** How much of a long session a client is given to show. */
+const HISTORY_ENTRIES = 2000;
+
+const done = async (work: unknown): Promise<Record<string, never>> => {
+  await work;
+  return {};
+};
+
+export function connectionTo(registry: Registry, store: Store): Connection {
+  const listeners = new Set<(envelope: Envelope) => void>();
+  const attached = new Map<string, [LiveSession, Attachment]>();
+  let download = new AbortController();
+  let isClosed = false;
+
+  const deliver = (envelope: Envelope): void => {
+    for (const listener of listeners) listener(envelope);
+  };
+
+  function hold(session: string): [LiveSession, Attachment] {
+    const found = attached.get(session);
+    if (!found) throw new TurnstileError("unknown_session", `Session ${session} is not open. Open it first.`);
+    return found;
+  }
+
+  async function open({
+    launch,
+    target,
+    interactive,
+    after = 0,
+    history = true,
+  }: Params<"session.open">): Promise<Result<"session.open">> {
+    const { live, warnings: recovered } = await registry.hold(launch, target);
+    const attachment = { launch, interactive, deliver };
+    try {
+      // The config may have changed since it was opened, and this client's flags may differ.
+      const rig = live.hub.isEmpty && !live.driver ? live.rig : await live.rigFor(launch);
+      if (activityOf(live.actor) === "idle") live.rig = rig;
+      await detach(live.id);
+      if (isClosed) throw new TurnstileError("disconnected", "The connection was closed.");
+      const warnings = [...recovered, ...rig.settings.warnings];
+      const entries = history ? live.journal.ledger.recent(after, HISTORY_ENTRIES) : [];
+      attached.set(live.id, [live, attachment]);
+      live.hub.add(attachment, warnings);
+      live.noteAttendance();
+      if (interactive && activityOf(live.actor) === "idle")
+        void live.rig.prepareTools().then(() => warm(live, live.lifetime.signal));
+      const envelopes = entries.flatMap((entry) =>
+        eventsOf(entry).map((event) => ({ session: live.id, seq: entry.seq, event })),
+      );
+      return { status: live.status, history: envelopes, warnings };
+    } catch (error) {
+      await registry.detach(live, attachment);
+      throw error;
+    }
+  }
+
+  async function detach(session: string): Promise<void> {
+    const found = attached.get(session);
+    attached.delete(session);
+    if (found) await registry.detach(...found);
+  }
+
+  const setup = (): Promise<typeof import("./setup.ts")> => import("./setup.ts");
+  const browse = (): Promise<typeof import("../workspace/browse.ts")> => import("../workspace/browse.ts");
+  const promptsOf = (session: string): ReturnType<Store["prompts"]> =>
+    store.prompts(hold(session)[0].rig.settings.workspace);
+
+  const handlers: Handlers = {
+    "session.open": open,
+    "session.close": ({ session }) => done(detach(session)),
+    "session.list": ({ launch }) => ({ sessions: store.list(workspaceOf(launch)) }),
+    "session.fork": ({ session }) => ({ session: store.fork(store.expand(session)) }),
+    "session.delete": async ({ session }) => {
+      const id = store.expand(session);
+      await registry.release(id);
+      return done(store.delete(id));
+    },
+    "session.set": async (params) => {
+      await drive.set(...hold(params.session), params);
+      return { status: hold(params.session)[0].status };
+    },
+    "session.inspect": async ({ session, topic }) => (await import("./inspect.ts")).inspect(hold(session)[0], topic),
+    "session.undo": ({ session }) => drive.chore(hold(session)[0], { type: "undo" }),
+    "session.compact": ({ session, retire }) => drive.chore(hold(session)[0], { type: "compact", retire }),
+
+    "turn.prompt": (params) => {
+      const [live, client] = hold(params.session);
+      return done(
+        drive.startTurn(live, client, (ports) => promptOpening(ports, client.launch, params), params.timeout_ms),
+      );
+    },
+    "turn.call": (params) => done(drive.startTurn(...hold(params.session), (ports) => callOpening(ports, params))),
+    "turn.steer": ({ session, text }) => done(drive.steer(hold(session)[0], text)),
+    "turn.cancel": ({ session }) => done(drive.cancel(hold(session)[0])),
+    "turn.answer": (params) => done(drive.answer(...hold(params.session), params)),
+
+    "files.find": async ({ session, query }) => ({
+      paths: await (await browse()).findFiles(hold(session)[0].rig.settings, query),
+    }),
+    "files.view": async ({ session, path }) => (await browse()).viewFile(hold(session)[0].rig.settings, path),
+    "history.list": ({ session }) => ({ prompts: promptsOf(session).list() }),
+    "history.add": ({ session, text }) =>
+      done(promptsOf(session).add(redact(text, hold(session)[0].rig.settings.secrets))),
+
+    "setup.inspect": async ({ launch }) => (await setup()).inspectSetup(launch),
+    "setup.model": async ({ launch, choice }) => {
+      download = new AbortController();
+      const { signal } = download;
+      return done(
+        (await setup()).chooseModel(launch, choice, { signal, report: (event) => deliver({ session: null, event }) }),
+      );
+    },
+    "setup.cancel": () => done(download.abort()),
+    "setup.trust": async ({ launch, digest }) => done((await setup()).acceptTrust(launch, digest)),
+    "setup.check": async ({ launch, command }) => done((await setup()).answerCheck(launch, command)),
+  };
+
+  return {
+    async request<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+      try {
+        return await handlers[method](params);
+      } catch (error) {
+        throw error instanceof TurnstileError ? error : new TurnstileError("failed", messageOf(error));
+      }
+    },
+    subscribe(listener): () => void {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    async close(): Promise<void> {
+      isClosed = true;
+      download.abort();
+      await Promise.all([...attached.keys()].map(detach));
+    },
+  };
+}

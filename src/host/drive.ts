@@ -1,0 +1,139 @@
+/** A client's commands to a session's chart. XState drops an event that it cannot take, so each is checked before it is sent. */
+import { waitFor } from "xstate";
+import type { Ports } from "../machines/ports.ts";
+import type { Report } from "../machines/session-chart.ts";
+import type { Opening } from "../machines/turn-types.ts";
+import type { Params } from "../protocol/commands.ts";
+import { TurnstileError } from "../protocol/errors.ts";
+import type { Answer, Question } from "../protocol/values.ts";
+import type { Attachment } from "./hub.ts";
+import type { LiveSession } from "./live-session.ts";
+import { checkPrompt } from "./opening.ts";
+import { activityOf, questionOf, stateOf, turnOf } from "./status.ts";
+
+const ANSWERS: Record<Question["kind"], readonly Answer["kind"][]> = {
+  approval: ["approve", "reject"],
+  retry: ["retry", "give_up"],
+  ask: ["reply"],
+};
+
+/** A turn's `result` goes out just before its chart comes to rest, and a quick client is not to be told "busy" for that. */
+async function settled({ actor }: LiveSession): Promise<void> {
+  const turn = turnOf(actor);
+  if (turn && !stateOf(turn)) await waitFor(actor, () => turnOf(actor) !== turn);
+}
+
+function requireIdle(live: LiveSession): void {
+  if (live.actor.getSnapshot().matches("idle")) return;
+  if (questionOf(live, live.actor)?.kind === "approval") {
+    const remedy = "Answer it first: /approve or /reject, or `turnstile approve` or `turnstile reject`.";
+    throw new TurnstileError("awaiting_approval", `An approval waits in session ${live.id}. ${remedy}`);
+  }
+  throw new TurnstileError("busy", `Session ${live.id} is busy. Wait for it, or cancel its turn.`);
+}
+
+export async function startTurn(
+  live: LiveSession,
+  client: Attachment,
+  openingOf: (ports: Ports) => Opening | Promise<Opening>,
+  timeoutMs?: number,
+): Promise<void> {
+  await settled(live);
+  requireIdle(live);
+  const rig = await live.rigFor(client.launch);
+  const start = await openingOf({ journal: live.journal, publish: live.publish, rig });
+  // Another client may have got in first meanwhile.
+  requireIdle(live);
+  live.rig = rig;
+  live.driver = client;
+  for (const text of rig.settings.warnings) live.hub.warnOnce(text);
+  live.actor.send({ type: "start", input: { start, attended: live.isAttended, timeoutMs } });
+}
+
+export async function answer(live: LiveSession, client: Attachment, params: Params<"turn.answer">): Promise<void> {
+  await settled(live);
+  const rig = activityOf(live.actor) === "parked" ? await live.rigFor(client.launch) : undefined;
+  const question = questionOf(live, live.actor);
+  if (question?.id !== params.question) throw new TurnstileError("stale", "That question has been answered already.");
+  if (!ANSWERS[question.kind].includes(params.answer.kind)) {
+    throw new TurnstileError("usage", `This question takes ${ANSWERS[question.kind].join(" or ")} for an answer.`);
+  }
+  live.driver = client;
+  if (activityOf(live.actor) === "parked") {
+    live.rig = rig ?? live.rig;
+    live.actor.send({
+      type: "resume",
+      input: { start: { kind: "answer", answer: params.answer }, attended: live.isAttended },
+    });
+  } else {
+    live.actor.send({ type: "answer", answer: params.answer });
+    live.noteAttendance();
+  }
+}
+
+export function cancel({ actor }: LiveSession): void {
+  const isParked = activityOf(actor) === "parked";
+  actor.send(isParked ? { type: "resume", input: { start: { kind: "cancel" }, attended: false } } : { type: "cancel" });
+}
+
+/** Steering is stored at once, so that no crash loses it. The chart finds it in the fold at its next boundary. */
+export function steer({ actor, journal }: LiveSession, text: string): void {
+  checkPrompt(text);
+  const turn = turnOf(actor);
+  if (!turn || !stateOf(turn) || !journal.state.turn)
+    throw new TurnstileError("stale", "No turn is running. Send it as a prompt.");
+  journal.commit("user", { kind: "steer", text });
+}
+
+export async function chore(
+  live: LiveSession,
+  event: { type: "undo" } | { type: "compact"; retire: boolean },
+): Promise<Report> {
+  await settled(live);
+  requireIdle(live);
+  live.actor.send(event);
+  const { last } = (
+    await waitFor(live.actor, (snapshot) => !snapshot.matches("undoing") && !snapshot.matches("compacting"))
+  ).context;
+  if (!last || "error" in last) throw last?.error;
+  return last.report;
+}
+
+export async function set(live: LiveSession, client: Attachment, params: Params<"session.set">): Promise<void> {
+  const { approval, check, profile, effort } = params;
+  await settled(live);
+  if (profile !== undefined) requireIdle(live);
+  // What the person has just chosen outranks the flags that their client was started with.
+  const flags = {
+    ...client.launch.flags,
+    ...(approval && { approval }),
+    ...(check !== undefined && { check: undefined }),
+    ...(profile !== undefined && { profile, model: undefined }),
+  };
+  const launch = { ...client.launch, flags };
+  const efforts = (await live.rigFor(launch)).settings.profile?.reasoning?.efforts ?? [];
+  if (effort && !efforts.includes(effort)) {
+    const remedy =
+      efforts.length > 0 ? `Choose from ${efforts.join(", ")}.` : "List them under `reasoning` in the profile.";
+    throw new TurnstileError("usage", `This profile has no reasoning effort "${effort}". ${remedy}`);
+  }
+
+  const preferences = {
+    ...(approval && live.journal.state.turn && { approval }),
+    ...(check !== undefined && { check }),
+    ...(profile !== undefined && { profile, model: null }),
+  };
+  if (Object.keys(preferences).length > 0) live.journal.commit("user", { kind: "preferences", preferences });
+  client.launch = launch;
+  if (effort !== undefined) live.effort = effort ?? undefined;
+  const rig = await live.rigFor(launch);
+  // A running turn keeps its model and tools.
+  live.rig = turnOf(live.actor)
+    ? {
+        ...live.rig,
+        effort: rig.effort,
+        settings: { ...live.rig.settings, approval: rig.settings.approval, check: rig.settings.check },
+      }
+    : rig;
+  live.announce();
+}

@@ -1,0 +1,55 @@
+/** Carries one session's events to whoever is attached, past the charts. */
+import { redactDeep } from "../domain/secrets.ts";
+import type { Envelope, Event } from "../protocol/events.ts";
+import type { Launch } from "../protocol/values.ts";
+
+/** One client's hold on one session. */
+export interface Attachment {
+  /** It follows the client's `session.set`. */
+  launch: Launch;
+  interactive: boolean;
+  /** It must not block: a transport buffers or drops for a slow client. */
+  deliver(envelope: Envelope): void;
+}
+
+export class Hub {
+  secrets: readonly string[] = [];
+  readonly #session: string;
+  /** With the warnings that each has heard, so that none is repeated turn after turn. */
+  readonly #attached = new Map<Attachment, Set<string>>();
+
+  constructor(session: string) {
+    this.#session = session;
+  }
+
+  get isEmpty(): boolean {
+    return this.#attached.size === 0;
+  }
+
+  get hasPerson(): boolean {
+    return [...this.#attached.keys()].some(({ interactive }) => interactive);
+  }
+
+  add(attachment: Attachment, heard: readonly string[]): void {
+    this.#attached.set(attachment, new Set(heard));
+  }
+
+  remove(attachment: Attachment): void {
+    this.#attached.delete(attachment);
+  }
+
+  /** A durable event has a `seq`, and its entry has lost its secrets already. */
+  publish = (event: Event, seq?: number): void => {
+    const envelope = { session: this.#session, seq, event: seq ? event : redactDeep(event, this.secrets) };
+    for (const attachment of this.#attached.keys()) attachment.deliver(envelope);
+  };
+
+  /** For what would otherwise be said again before every turn. */
+  warnOnce(text: string): void {
+    const event = redactDeep({ type: "warning", text } as const, this.secrets);
+    for (const [attachment, heard] of this.#attached) {
+      if (!heard.has(text)) attachment.deliver({ session: this.#session, event });
+      heard.add(text);
+    }
+  }
+}

@@ -1,0 +1,136 @@
+/** An open session: its ledger, its tools, its running chart and the clients attached to it. */
+import { createActor, waitFor } from "xstate";
+import type { Ledger } from "../domain/ledger.ts";
+import type { Toolkit } from "../domain/tool.ts";
+import { Journal } from "../machines/journal.ts";
+import type { Ports, Rig } from "../machines/ports.ts";
+import { type SessionActor, sessionLogic, type TurnActor } from "../machines/provide.ts";
+import { messageOf } from "../protocol/errors.ts";
+import type { Event } from "../protocol/events.ts";
+import type { Launch, SessionStatus } from "../protocol/values.ts";
+import type { Store } from "../storage/store.ts";
+import { consultOf } from "./consult.ts";
+import { type Attachment, Hub } from "./hub.ts";
+import type { ModelPool } from "./models.ts";
+import { rigFor } from "./rig.ts";
+import { activityOf, questionOf, stateOf, statusOf, turnOf } from "./status.ts";
+import { toolkitsFor } from "./toolbox.ts";
+
+export class LiveSession implements Ports {
+  readonly hub: Hub;
+  readonly journal: Journal;
+  readonly toolkits: Record<string, Toolkit>;
+  readonly actor: SessionActor;
+  readonly publish: (event: Event) => void;
+  /** Aborts when the session closes. */
+  readonly lifetime = new AbortController();
+  /** The client that started the turn, or last answered it. */
+  driver?: Attachment;
+  /** Set by `/reasoning`, for as long as the session is open. */
+  effort?: string;
+  readonly #models: ModelPool;
+  #rig?: Rig;
+
+  constructor(ledger: Ledger, store: Store, models: ModelPool) {
+    this.#models = models;
+    this.hub = new Hub(ledger.session);
+    this.publish = (event) => (event.type === "warning" ? this.hub.warnOnce(event.text) : this.hub.publish(event));
+    this.journal = new Journal(ledger, this.hub.publish);
+    this.toolkits = toolkitsFor({ ledger, store, consult: consultOf(this) });
+    this.actor = createActor(sessionLogic(this));
+  }
+
+  get id(): string {
+    return this.journal.ledger.session;
+  }
+
+  get rig(): Rig {
+    if (!this.#rig) throw new Error("The session has not started.");
+    return this.#rig;
+  }
+
+  set rig(rig: Rig) {
+    const efforts = rig.settings.profile?.reasoning?.efforts ?? [];
+    this.#rig = this.effort !== undefined && efforts.includes(this.effort) ? { ...rig, effort: this.effort } : rig;
+    this.journal.secrets = rig.settings.secrets;
+    this.hub.secrets = rig.settings.secrets;
+  }
+
+  get status(): SessionStatus {
+    return statusOf(this, this.actor);
+  }
+
+  /** Something would be lost by closing it. */
+  get isBusy(): boolean {
+    const resting = ["idle", "parked"].includes(activityOf(this.actor));
+    return !resting || Object.values(this.toolkits).some((toolkit) => toolkit.busy?.());
+  }
+
+  /** Without a terminal nothing ever waits for a person, even if someone else is watching. */
+  get isAttended(): boolean {
+    return this.driver?.interactive === true && this.hub.hasPerson;
+  }
+
+  rigFor(launch: Launch): Promise<Rig> {
+    const { ledger, state } = this.journal;
+    const warn = (text: string): void => this.hub.warnOnce(text);
+    return rigFor(launch, state.preferences, {
+      ledger,
+      models: this.#models,
+      toolkits: Object.values(this.toolkits),
+      warn,
+    });
+  }
+
+  /** Recovers whatever a dead process left, and returns what there is to say of that. */
+  async start(launch: Launch): Promise<string[]> {
+    this.rig = await this.rigFor(launch);
+    this.actor.start();
+    const { last } = (await waitFor(this.actor, (snapshot) => !snapshot.matches("recovering"))).context;
+    this.#watch();
+    if (last && "error" in last) return [`The interrupted turn could not be closed: ${messageOf(last.error)}`];
+    return last?.report.text ? [last.report.text] : [];
+  }
+
+  announce(): void {
+    this.publish({ type: "status", status: this.status });
+  }
+
+  noteAttendance(): void {
+    this.actor.send({ type: "attendance", attended: this.isAttended });
+  }
+
+  /** A turn that waits for approval parks, and any other is cancelled. */
+  async close(): Promise<void> {
+    this.lifetime.abort();
+    if (this.#rig) {
+      this.actor.send({ type: "close" });
+      await waitFor(this.actor, ({ status }) => status === "done");
+    }
+    await Promise.allSettled(Object.values(this.toolkits).map((toolkit) => toolkit.close?.()));
+    this.journal.ledger.close();
+  }
+
+  #watch(): void {
+    let turn: TurnActor | undefined;
+    let lastState = "";
+    let lastStatus = "";
+    const look = (): void => {
+      const state = turn && stateOf(turn);
+      const stateKey = state ? `${state.work} ${state.step} ${state.evidence}` : "";
+      if (state && stateKey !== lastState) this.publish(state);
+      lastState = stateKey;
+      // The context's size and the plan are news once a round.
+      const statusKey = `${activityOf(this.actor)} ${questionOf(this, this.actor)?.id} ${this.journal.state.turn?.rounds}`;
+      const isNews = statusKey !== lastStatus || state?.step === "streaming";
+      lastStatus = statusKey;
+      if (isNews) this.announce();
+    };
+    this.actor.subscribe(() => {
+      const current = turnOf(this.actor);
+      if (current !== turn) current?.subscribe({ next: look, error: () => {} });
+      turn = current;
+      look();
+    });
+  }
+}

@@ -1,0 +1,43 @@
+/** One model for each distinct profile, shared by all of a host's sessions so that it is loaded once. */
+import type { Model } from "../domain/model.ts";
+import type { Profile, Settings } from "../domain/settings.ts";
+
+export type ModelFactory = (profile: Profile, settings: Settings) => Model;
+
+/** For a server that does not say. One that is smaller teaches its window by refusing. */
+const ASSUMED_WINDOW = 128_000;
+/** Long enough that opening a session and prompting it ask the server once. */
+const WINDOW_TRUSTED_MS = 10_000;
+
+interface Pooled {
+  model: Model;
+  window?: { tokens: number; at: number };
+}
+
+export class ModelPool {
+  readonly #create: ModelFactory;
+  readonly #pooled = new Map<string, Pooled>();
+
+  constructor(create: ModelFactory) {
+    this.#create = create;
+  }
+
+  async modelFor(profile: Profile, settings: Settings): Promise<{ model: Model; window: number }> {
+    // The rest of a profile is the runtime's business, and changes nothing in the back end.
+    const { name, gate, tools, scout, maxOutputTokens, ...backend } = profile;
+    const key = JSON.stringify([backend, settings.aids.grammar, settings.aids.callRecovery, settings.pull]);
+    const pooled = this.#pooled.get(key) ?? { model: this.#create(profile, settings) };
+    this.#pooled.set(key, pooled);
+    if (profile.contextTokens) return { model: pooled.model, window: profile.contextTokens };
+    if (!pooled.window || Date.now() - pooled.window.at > WINDOW_TRUSTED_MS) {
+      const tokens = (await pooled.model.window()) ?? pooled.window?.tokens ?? ASSUMED_WINDOW;
+      pooled.window = { tokens, at: Date.now() };
+    }
+    return { model: pooled.model, window: pooled.window.tokens };
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#pooled.values()].map(({ model }) => model.close()));
+    this.#pooled.clear();
+  }
+}

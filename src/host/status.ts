@@ -1,0 +1,62 @@
+/** Reads a session's status and live state off its charts and its fold. */
+import type { StateValue } from "xstate";
+import { budgetFor, tokensUsed } from "../machines/actors/measure.ts";
+import type { Ports } from "../machines/ports.ts";
+import type { SessionActor, TurnActor } from "../machines/provide.ts";
+import type { EventOf } from "../protocol/events.ts";
+import type { EvidencePhase, Question, SessionStatus } from "../protocol/values.ts";
+import { summaryOf } from "./rig.ts";
+
+export const turnOf = (session: SessionActor): TurnActor | undefined =>
+  session.getSnapshot().children.turn as TurnActor | undefined;
+
+export function activityOf(session: SessionActor): SessionStatus["activity"] {
+  const { value } = session.getSnapshot();
+  return value === "recovering" || value === "resting" || value === "closed" ? "idle" : value;
+}
+
+/** A question counts only while a chart would hear its answer. */
+export function questionOf({ journal }: Ports, session: SessionActor): Question | null {
+  const turn = turnOf(session)?.getSnapshot();
+  const listens = turn ? turn.can({ type: "answer", answer: { kind: "approve" } }) : activityOf(session) === "parked";
+  if (!listens) return null;
+  const asked = journal.state.turn?.open[0]?.asked;
+  return asked ? { kind: "approval", ...asked.question } : (turn?.context.question ?? null);
+}
+
+export function statusOf(ports: Ports, session: SessionActor): SessionStatus {
+  const { rig, journal } = ports;
+  const { settings } = rig;
+  const { turn, plan, turns, shared } = journal.state;
+  return {
+    session: journal.ledger.session,
+    workspace: settings.workspace,
+    activity: activityOf(session),
+    question: questionOf(ports, session),
+    profile: settings.profile ? summaryOf(settings.profile) : null,
+    profiles: settings.profiles.map(summaryOf),
+    effort: rig.effort ?? null,
+    gate: rig.gate,
+    approval: turn?.terms.approval ?? settings.approval,
+    check: turn ? turn.terms.check : (settings.check ?? null),
+    context: { used: tokensUsed(ports), window: budgetFor(ports).window },
+    plan,
+    commands: settings.commands,
+    turns,
+    shared,
+  };
+}
+
+/** Undefined once the turn's work is over. */
+export function stateOf(turn: TurnActor): EventOf<"state"> | undefined {
+  const { value } = turn.getSnapshot();
+  if (typeof value === "string") return undefined;
+  const { work, evidence } = (value as { active: { work: StateValue; evidence: EvidencePhase } }).active;
+  const [outer = "", ...inner] = pathOf(work);
+  return { type: "state", work: outer, step: inner.includes("stopping") ? "stopping" : inner[0], evidence };
+}
+
+function pathOf(value: StateValue | undefined): string[] {
+  if (typeof value !== "object") return value ? [value] : [];
+  return Object.entries(value).flatMap(([key, inner]) => [key, ...pathOf(inner)]);
+}
