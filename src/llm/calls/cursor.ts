@@ -13,10 +13,15 @@ export class Cursor {
     return this.at >= this.text.length;
   }
 
+  /** Whether the string comes next. It passes the white space before it. */
+  sees(expected: string): boolean {
+    this.skipSpace();
+    return this.text.startsWith(expected, this.at);
+  }
+
   /** Passes white space, then the string if it comes next. */
   skip(expected: string): boolean {
-    this.skipSpace();
-    const isNext = this.text.startsWith(expected, this.at);
+    const isNext = this.sees(expected);
     if (isNext) this.at += expected.length;
     return isNext;
   }
@@ -38,7 +43,7 @@ export class Cursor {
     return end < 0 ? undefined : this.text.slice(start, end);
   }
 
-  private skipSpace(): void {
+  skipSpace(): void {
     while (this.text.charCodeAt(this.at) <= 32) this.at += 1;
   }
 }

@@ -30,7 +30,7 @@ const named =
 
 function objectArguments(cursor: Cursor): Arguments {
   const value = readLiteral(cursor);
-  return value === undefined ? unreadable(cursor) : argumentsOf(value);
+  return isObject(value) ? { arguments: value } : unreadable(cursor);
 }
 
 /** A name, whatever the pattern matches, then an object. */
@@ -53,7 +53,7 @@ function callOfObject(value: unknown): WrittenCall | undefined {
 /** `{"name": …, "arguments": {…}}`, or a list of them. */
 export const jsonCalls: Parser = (cursor) => {
   const start = cursor.at;
-  if (cursor.take(/(?=[{[])/y) === undefined) return [];
+  if (!cursor.sees("{") && !cursor.sees("[")) return [];
   const value = readLiteral(cursor);
   if (value === undefined) {
     const tool = NAME_FIELD.exec(cursor.text.slice(start, Math.min(cursor.at, start + 200)))?.[1];
@@ -96,12 +96,18 @@ const GLM: TaggedForm = {
 
 const functionTag = named((cursor) => {
   cursor.take(/["']?>/y);
-  return cursor.take(/(?=\{)/y) === undefined ? taggedArguments(cursor, QWEN_XML) : objectArguments(cursor);
+  return cursor.sees("{") ? objectArguments(cursor) : taggedArguments(cursor, QWEN_XML);
 });
 
-const glmCall = named((cursor) =>
-  cursor.take(/(?=\{)/y) === undefined ? taggedArguments(cursor, GLM) : objectArguments(cursor),
-);
+function pythonArguments(cursor: Cursor): Arguments {
+  const fields = cursor.skip("(") ? readFields(cursor, ")") : undefined;
+  return fields ? { arguments: fields } : unreadable(cursor);
+}
+
+const glmCall = named((cursor) => {
+  if (cursor.sees("(")) return pythonArguments(cursor);
+  return cursor.sees("{") ? objectArguments(cursor) : taggedArguments(cursor, GLM);
+});
 
 /** `<invoke name="Read"><parameter name="file_path">a</parameter></invoke>`, with a prefix on each tag. */
 function invokeTag(prefix: string): Parser {
@@ -113,10 +119,7 @@ function invokeTag(prefix: string): Parser {
   return named((cursor) => (cursor.skip('">') ? taggedArguments(cursor, form) : unreadable(cursor)));
 }
 
-const pythonCall = named((cursor) => {
-  const fields = cursor.skip("(") ? readFields(cursor, ")") : undefined;
-  return fields ? { arguments: fields } : unreadable(cursor);
-});
+const pythonCall = named(pythonArguments);
 
 /** `[Read(file_path="a"), …]`, after its bracket. */
 export const pythonCalls: Parser = (cursor) => {

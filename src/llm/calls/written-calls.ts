@@ -69,16 +69,18 @@ function markedSpans(text: string): { spans: Span[]; forgedAt?: number } {
     const kind = mark.findIndex((group, at) => at > 0 && group !== undefined) - 1;
     const last = spans.at(-1);
     const dialect = DIALECTS[kind];
+    const { index } = mark;
+    const opensLine = (): boolean => last?.end === index || startsLine(text, index);
     if (kind === FENCE || (fenced && mark[0].startsWith("```"))) fenced = !fenced;
     else if (fenced) continue;
-    else if (kind === RESULT && (last?.end === mark.index || startsLine(text, mark.index))) {
-      return { spans, forgedAt: mark.index };
+    else if (kind === RESULT && opensLine()) {
+      return { spans, forgedAt: index };
     } else if (dialect) {
       cursor.at = marks.lastIndex;
-      const calls = readMarked(cursor, dialect);
+      const calls = readMarked(cursor, dialect, opensLine());
       marks.lastIndex = cursor.at;
       if (calls.length === 0) continue;
-      const span = last?.end === mark.index ? last : { start: mark.index, end: 0, calls: [] };
+      const span = last?.end === index ? last : { start: index, end: 0, calls: [] };
       if (span !== last) spans.push(span);
       for (const call of calls) span.calls.push(call);
       span.end = cursor.at;
@@ -87,13 +89,17 @@ function markedSpans(text: string): { spans: Span[]; forgedAt?: number } {
   return { spans };
 }
 
-function readMarked(cursor: Cursor, { parse, closers }: Dialect): WrittenCall[] {
+function readMarked(cursor: Cursor, { parse, closers }: Dialect, opensLine: boolean): WrittenCall[] {
   const calls = parse(cursor);
+  if (calls.length === 0) return calls;
   const last = closers.at(-1);
-  // A malformed call's remains are no prose, and any opener among them is no call.
-  if (calls.at(-1)?.fault === "malformed" && last) cursor.until(last);
-  else if (calls.length > 0) for (const closer of closers) cursor.skip(closer);
-  cursor.ended();
+  if (calls.at(-1)?.fault === "malformed" && last) {
+    // A malformed call's remains are no prose. An opener in mid-sentence that nothing closes is only a mention.
+    if (cursor.until(last) === undefined && !opensLine) return [];
+  } else {
+    for (const closer of closers) cursor.skip(closer);
+  }
+  cursor.skipSpace();
   return calls;
 }
 

@@ -4,14 +4,13 @@ import type { JsonObject } from "../../protocol/values.ts";
 import { isObject, objectOf, objectsOf, positiveOf, textOf } from "../loose-json.ts";
 import { ChatCalls } from "./chat-calls.ts";
 import { Refusal } from "./refusal.ts";
-import { callsOf, type Draft, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
+import { callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
 
 const CUT_BY_CAP = ["length", "max_tokens", "model_length"];
 const BROKEN_OFF = ["error", "abort", "insufficient_system_resource", "network_error"];
 
 export class ChatReader implements ReplyReader {
   private readonly emit: Emit;
-  private readonly draft: Draft;
   private readonly calls = new ChatCalls();
   private readonly details: JsonObject[] = [];
   private text = "";
@@ -22,9 +21,8 @@ export class ChatReader implements ReplyReader {
   private usage?: JsonObject;
   private timings: JsonObject = {};
 
-  constructor(emit: Emit, draft: Draft) {
+  constructor(emit: Emit) {
     this.emit = emit;
-    this.draft = draft;
   }
 
   add(event: JsonObject): boolean {
@@ -48,8 +46,8 @@ export class ChatReader implements ReplyReader {
     return false;
   }
 
-  finished(): boolean {
-    return this.finishReason !== "";
+  finished(sawDone = false): boolean {
+    return sawDone || this.finishReason !== "";
   }
 
   reply(): WireReply {
@@ -104,12 +102,13 @@ export class ChatReader implements ReplyReader {
 
   private opaque(): JsonObject | undefined {
     const calls = this.calls.all.map(({ fields }) => fields);
-    const signed = calls.some((fields) => fields.extra_content) && { calls };
-    if (this.details.length > 0) return { message: { reasoning_details: this.details }, ...signed };
-    // Reasoning is wanted back only from a turn that calls tools.
-    const usesTools = calls.length > 0 || this.draft.request.messages.at(-1)?.role === "tool";
-    if (!this.reasoningField || !usesTools || !this.draft.profile.replayReasoning) return signed || undefined;
-    return { message: { [this.reasoningField]: this.reasoning }, ...signed };
+    const opaque = {
+      ...(calls.some((fields) => fields.extra_content) && { calls }),
+      ...(this.details.length > 0
+        ? { details: this.details }
+        : this.reasoningField && { reasoning: { [this.reasoningField]: this.reasoning } }),
+    };
+    return Object.keys(opaque).length > 0 ? opaque : undefined;
   }
 
   private counts(): ModelReply["usage"] {

@@ -6,11 +6,15 @@ import type {
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
 import type { Message } from "../../domain/model.ts";
+import type { JsonObject } from "../../protocol/values.ts";
 import { objectOf, objectsOf } from "../loose-json.ts";
 import { dataUrl, placeImages } from "./images.ts";
 import { type Draft, legalName, NO_REPLY, toolChoice } from "./wire.ts";
 
 const MISTRAL_MODEL = /(?:mi[sx]|dev|code|magi|mini|pix)s?tral/i;
+
+/** Google's placeholder for a call that Gemini did not make. */
+const UNSIGNED = { extra_content: { google: { thought_signature: "skip_thought_signature_validator" } } };
 
 export function chatRequest(draft: Draft): ChatCompletionCreateParams {
   const { profile, habits, request } = draft;
@@ -54,16 +58,23 @@ function chatMessage(message: Message, draft: Draft): ChatCompletionMessageParam
 
 function assistantMessage(message: Message & { role: "assistant" }, draft: Draft): ChatCompletionAssistantMessageParam {
   const replay = draft.replayOf(message);
-  const fields = objectOf(replay.message);
+  const fields = reasoningFields(replay, draft);
   if (message.calls.length === 0) return { role: "assistant", content: message.text || NO_REPLY, ...fields };
   const callFields = objectsOf(replay.calls);
   const calls = message.calls.map((call, at) => ({
     id: call.id,
     type: "function" as const,
     function: { name: legalName(call.tool), arguments: JSON.stringify(call.arguments) },
+    ...(at === 0 && draft.habits.demandsSignatures && UNSIGNED),
     ...callFields[at],
   }));
   return { role: "assistant", content: message.text, tool_calls: calls, ...fields };
+}
+
+function reasoningFields({ details, reasoning }: JsonObject, { profile, habits }: Draft): JsonObject {
+  if (details) return { reasoning_details: details };
+  if (habits.reasoning === "demanded") return { reasoning_content: "", ...objectOf(reasoning) };
+  return habits.reasoning === "taken" && profile.replayReasoning ? objectOf(reasoning) : {};
 }
 
 /** Mistral's models, wherever they run, want ids of nine characters and no user message straight after a result. */

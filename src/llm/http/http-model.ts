@@ -27,7 +27,7 @@ export function createHttpModel(profile: HttpProfile, secrets: readonly string[]
   const replayOf: Draft["replayOf"] = (message) =>
     message.role === "assistant" && message.replay?.source === source ? message.replay.data : {};
 
-  /** Sends the request again at once for each parameter that the server asks to change, but for each only once. */
+  /** Sends the request again at once for each habit that the server asks to change, but for each only once. */
   async function negotiate(request: ModelRequest, options: ModelOptions, changed: string[] = []): Promise<ModelReply> {
     try {
       const draft = { profile, habits, request, replayOf, blobs: options.blobs };
@@ -103,7 +103,7 @@ async function exchange(client: Client, draft: Draft, options: ModelOptions): Pr
       const text = await readText(response, LARGEST_ERROR);
       throw new Refusal(parseJson(text) ?? text, status, response.headers);
     }
-    const reader = isChat ? new ChatReader(emit, draft) : new ResponsesReader(emit);
+    const reader = isChat ? new ChatReader(emit) : new ResponsesReader(emit, draft.request.maxOutputTokens);
     await readEvents(response, reader, heard);
     options.signal.throwIfAborted();
     return withDecodeSpeed(reader.reply(), performance.now() - (firstAt ?? Number.NaN));

@@ -5,6 +5,7 @@ const OVERFLOW = new RegExp(
     "context[_ ](?:length|window|size|limit)[_ ](?:has been |is |was )?exceeded", // OpenAI, llama-server
     "exceeds?[_ ](?:the |this |model's |available |maximum |max )*(?:context|model length)", // llama-server, Ollama, Anthropic
     "maximum (?:context|prompt|model|input|sequence) length", // vLLM, DeepSeek, OpenRouter, Mistral, xAI
+    "cannot be greater than max_(?:model_len|total_tokens)", // vLLM, of the output cap alone
     "(?:prompt|input) (?:is )?too long", // Anthropic, Bedrock, Ollama
     "input token count.{0,40}exceeds", // Gemini
     "(?:greater|longer|larger) than the (?:model's |max(?:imum)? )?context", // LM Studio, SGLang
@@ -20,7 +21,7 @@ const OVERFLOW = new RegExp(
 
 /** Most exact first, since a message names the request's size as well. */
 const WINDOW = [
-  /\bn_ctx\\*"?\s*[:=]\s*(\d+)/,
+  /\b(?:n_ctx|max_model_len|max_total_tokens)\\*"?\s*[:=]\s*(\d+)/,
   /tokens\W{0,3} > ([\d,]+) maximum|\d \+ \d+ > (\d+)/,
   /(?:maximum (?:context|prompt|model|input|sequence) length|context (?:length|size|window|limit))(?: is| of| only|:| \(| )+([\d,]+)/i,
   /([\d,]{3,12})(?: tokens?)? maximum context length/i,

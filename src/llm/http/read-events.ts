@@ -13,6 +13,8 @@ const LARGEST_EVENT = 4 * LIMITS.reply;
 /** How long a server has to end its response after the last event, so that the connection can be used again. */
 const LINGER_MS = 200;
 
+const ENDED_EARLY = "its stream ended before the reply did";
+
 export const tooLarge = (): ModelError =>
   new ModelError({ kind: "fatal" }, "The model's reply is over the limit of 16 MiB. Lower max_output_tokens.");
 
@@ -32,7 +34,8 @@ function eventDecoder(reader: ReplyReader): Decoder {
       if (complete || !data.trim()) return;
       if (event === "error") throw new Refusal(parseJson(data) ?? data);
       if (data.startsWith("[DONE]")) {
-        complete = true;
+        complete = reader.finished(true);
+        if (!complete) throw new Refusal(ENDED_EARLY);
         return;
       }
       const value = parseJson(data);
@@ -54,7 +57,7 @@ function eventDecoder(reader: ReplyReader): Decoder {
     },
     end() {
       parser.feed("\n\n");
-      if (!complete && !reader.finished()) throw new Refusal("its stream ended before the reply did");
+      if (!complete && !reader.finished()) throw new Refusal(ENDED_EARLY);
     },
   };
 }

@@ -23,13 +23,15 @@ const partsText = (parts: unknown): string =>
 
 export class ResponsesReader implements ReplyReader {
   private readonly emit: Emit;
+  private readonly cap: number;
   private readonly streamed = { text: "", reasoning: "" };
   /** Only these hold a reasoning item's final encrypted content. */
   private readonly doneItems: JsonObject[] = [];
   private response?: JsonObject;
 
-  constructor(emit: Emit) {
+  constructor(emit: Emit, cap: number) {
     this.emit = emit;
+    this.cap = cap;
   }
 
   add(event: JsonObject): boolean {
@@ -58,7 +60,9 @@ export class ResponsesReader implements ReplyReader {
       return done.length >= listed.length ? done : listed;
     };
     const [messages, thoughts] = [itemsOf("message"), itemsOf("reasoning")];
-    const truncated = response.status === "incomplete";
+    const usage = countsOf(objectOf(response.usage));
+    // llama-server calls a reply completed even when the cap ended it.
+    const truncated = response.status === "incomplete" || usage?.output_tokens === this.cap;
     const calls = itemsOf("function_call").map((item) => ({
       id: textOf(item.call_id),
       name: textOf(item.name),
@@ -73,7 +77,7 @@ export class ResponsesReader implements ReplyReader {
         thoughts.map((item) => partsText(item.content) || partsText(item.summary)).join("") || this.streamed.reasoning,
       calls: callsOf(calls, truncated),
       truncated,
-      usage: countsOf(objectOf(response.usage)),
+      usage,
       opaque: reasoning.length > 0 || phase ? { reasoning, phase } : undefined,
     };
   }

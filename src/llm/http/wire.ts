@@ -4,17 +4,7 @@ import type { HttpProfile } from "../../domain/settings.ts";
 import type { EventOf } from "../../protocol/events.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { argumentsOf } from "../calls/arguments.ts";
-
-/** What is known of the server's habits. A refusal may change it. */
-export interface Habits {
-  capName: "max_tokens" | "max_completion_tokens";
-  /** It takes `stream_options`. */
-  streamOptions: boolean;
-  /** It can be asked for encrypted reasoning. */
-  encryptedReasoning: boolean;
-  /** It is a llama-server, which can tell how far it is with the prompt. */
-  progress: boolean;
-}
+import type { Habits } from "./habits.ts";
 
 export interface Draft {
   profile: HttpProfile;
@@ -33,8 +23,8 @@ export type WireReply = Omit<ModelReply, "replay"> & { opaque?: JsonObject };
 export interface ReplyReader {
   /** Throws a `Refusal` when the event is an error. Returns whether it is the last. */
   add(event: JsonObject): boolean;
-  /** The server has said why the reply ended. */
-  finished(): boolean;
+  /** Whether the server has ended the reply. `sawDone` is for a stream that closed with `[DONE]`. */
+  finished(sawDone?: boolean): boolean;
   reply(): WireReply;
 }
 

@@ -1,0 +1,84 @@
+import { expect, test } from "vitest";
+import { isNearby } from "../../../src/llm/http/nearby.ts";
+import { servedModel } from "../../support/model.ts";
+import { chunk, DONE, stream } from "../../support/provider.ts";
+
+const props = { default_generation_settings: { n_ctx: 8192 } };
+const studio = (loaded_instances: object[]) => ({
+  models: [{ key: "scripted", max_context_length: 131072, loaded_instances }],
+});
+
+test.each([
+  ["llama-server", { "/props": props }, 8192],
+  ["llama-server as a router", { "/props": { role: "router" }, "/props?model=scripted": props }, 8192],
+  [
+    "Ollama",
+    {
+      "/api/ps": {
+        models: [
+          { name: "other", context_length: 1 },
+          { name: "scripted:latest", context_length: 8192 },
+        ],
+      },
+    },
+    8192,
+  ],
+  ["Ollama before it loads the model", { "/api/ps": { models: [] } }, 4096],
+  [
+    "Ollama with num_ctx in the Modelfile",
+    { "/api/ps": { models: [] }, "/api/show": { parameters: "top_k 20\nnum_ctx    8192" } },
+    8192,
+  ],
+  ["LM Studio", { "/api/v1/models": studio([{ id: "scripted", config: { context_length: 8192 } }]) }, 8192],
+  ["LM Studio before it loads the model", { "/api/v1/models": studio([]) }, 4096],
+  [
+    "vLLM",
+    {
+      "/v1/models": {
+        data: [
+          { id: "other", max_model_len: 1 },
+          { id: "scripted", max_model_len: 8192 },
+        ],
+      },
+    },
+    8192,
+  ],
+  [
+    "OpenRouter",
+    { "/v1/models": { data: [{ id: "scripted", context_length: 9000, top_provider: { context_length: 8192 } }] } },
+    8192,
+  ],
+  [
+    "a server that gives only the trained maximum",
+    { "/v1/models": { data: [{ id: "scripted", meta: { n_ctx_train: 8192 } }] } },
+    undefined,
+  ],
+  ["a server that gives nonsense", { "/props": "<html>", "/api/ps": [7], "/v1/models": { data: "none" } }, undefined],
+])("the window of %s is read", async (_, pages, window) => {
+  const { model, provider } = await servedModel();
+  Object.assign(provider.pages, pages);
+  expect(await model.window()).toBe(window);
+});
+
+test("a server that is down has no known window", async () => {
+  const { model, provider } = await servedModel();
+  provider.close();
+  expect(await model.window()).toBeUndefined();
+});
+
+test("llama-server is asked for its progress through the prompt", async () => {
+  const { ask, events, model, provider, sent } = await servedModel();
+  provider.pages["/props"] = props;
+  await model.window();
+  await ask(stream({ ...chunk({}), prompt_progress: { total: 900, processed: 512 } }, DONE));
+  expect([sent().return_progress, events]).toEqual([
+    true,
+    [{ type: "progress", phase: "prompt", done: 512, total: 900 }],
+  ]);
+});
+
+test("a server on this machine or its network is told from a hosted one", () => {
+  const nearby = ["localhost", "127.0.0.1", "[::1]", "192.168.1.9", "172.20.0.2", "gpu-box", "mac.local"];
+  const hosted = ["api.example.com", "10.example.com", "172.32.0.1", "[2001:db8::1]"];
+  expect([...nearby, ...hosted].filter((host) => isNearby(`http://${host}:1/v1`))).toEqual(nearby);
+});
