@@ -1,5 +1,7 @@
 /** Whether a rule's prefix or glob covers a command's words, and which prefix "approve always" offers. */
 import type { Word } from "../../domain/shell.ts";
+import { readGitCall } from "./git.ts";
+import { programName } from "./options.ts";
 
 /** Programs that do whatever their next word says, so that their name alone would allow anything. */
 const DISPATCHER =
@@ -51,11 +53,23 @@ export function mayMatchCommand(pattern: string, words: readonly Word[]): boolea
 export function prefixOf(words: readonly Word[]): string | undefined {
   const [program, next] = words;
   let length = 1;
-  if (DISPATCHER.test(program?.split("/").at(-1) ?? "")) {
+  if (DISPATCHER.test(programName(program ?? ""))) {
     if (next && INTRODUCES_A_NAME.has(next) && !words[2]?.startsWith("-")) length = 3;
     else length = next?.startsWith("-") ? words.length : 2;
   }
   if (/^(sudo|doas|env|xargs|find|\w+=.*)$/.test(program ?? "")) length = words.length;
   const prefix = words.slice(0, length);
   return prefix.includes(null) ? undefined : spell(prefix);
+}
+
+/** The forms in which a deny rule should recognise a program: `/usr/bin/git -C app push` is `git push` too. */
+export function layersOf(words: Word[]): Word[][] {
+  const [program, ...args] = words;
+  if (typeof program !== "string") return [words];
+  const name = programName(program);
+  const layers = name === program ? [words] : [words, [name, ...args]];
+  const git = name === "git" ? readGitCall(args) : undefined;
+  return git?.globals.length && git.subcommand !== undefined
+    ? [...layers, [name, git.subcommand, ...git.args]]
+    : layers;
 }

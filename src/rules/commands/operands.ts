@@ -1,0 +1,99 @@
+/** Which of a program's words name files. */
+import type { Word } from "../../domain/shell.ts";
+import { gitOnlyReads, readGitCall } from "./git.ts";
+import { hasOption, isNamed, isOption, listed, readArguments } from "./options.ts";
+import { type Reader, readerNamed } from "./readers.ts";
+
+export interface Operands {
+  /** Words that are files. Null is one that is not known. */
+  files: Word[];
+  /** Text that may be a file, or may only look like one. */
+  guesses: string[];
+  /** Files that it reads even when it is not read-only. */
+  sources?: string[];
+  /** It shows the hidden files in the folders among `files`, if their names match one of these globs. */
+  descends?: string[];
+}
+
+const CHANGES_FILES = listed("rm rmdir unlink shred mv cp ln install mkdir touch tee truncate chmod chown chgrp rsync");
+const TAKES_FILES = listed("dd tar zip unzip gzip gunzip less more source .");
+const TAKES_NO_FILES = listed("kill pkill killall unset trap");
+
+/** `--file=x`, `if=x`, `-fx`, `@x` and `file://x` all name `x`. */
+function pathsWithin(word: string): string[] {
+  const attached = /^-[^-]/.test(word) ? [2, 3, 4].filter((at) => /^-[a-z]+$/i.test(word.slice(0, at))) : [];
+  const inside = [/^[\w.-]+=@?(.+)/s, /^@(.+)/s, /^file:\/\/(\/.*)/s].flatMap((form) => form.exec(word)?.[1] ?? []);
+  // In `-Isrc/lib` the path is not `/lib`.
+  const tails = attached.map((at) => word.slice(at)).filter((tail, index) => index === 0 || !tail.startsWith("/"));
+  return [...tails, ...inside].filter(Boolean);
+}
+
+function guessesIn(args: readonly Word[]): string[] {
+  return args.flatMap((word) => (word ? [...(isOption(word) ? [] : [word]), ...pathsWithin(word)] : []));
+}
+
+function readerOperands(program: string, reader: Reader, args: readonly Word[]): Operands {
+  if (reader.shows === "nothing") return { files: [], guesses: [] };
+  if (program === "find") {
+    const tested = (at: number): boolean => /^-(i?(name|path|regex|wholename)|printf)$/.test(args[at - 1] ?? "");
+    return { files: args.filter((word) => word === null), guesses: guessesIn(args.filter((_, at) => !tested(at))) };
+  }
+  const read = readArguments(args, `${reader.valued ?? ""} ${reader.patternUnless ?? ""}`.replace(" --files", ""));
+  const startsWithPattern = reader.patternUnless !== undefined && !hasOption(read, reader.patternUnless);
+  const operands = read.operands.slice(startsWithPattern ? 1 : 0);
+  const values = read.options.filter(({ name }) => !listed(reader.valued ?? "").includes(name));
+  const guesses = values.flatMap(({ value }) => value ?? []);
+  if (reader.valued === undefined) guesses.push(...guessesIn(args.filter(isOption)));
+  const files = [...operands.filter((word) => word !== null), ...(args.includes(null) ? [null] : [])];
+  if (reader.shows === "names") return { files: files.filter((word) => word !== null), guesses };
+  if (!hasOption(read, reader.descends ?? "")) return { files, guesses };
+
+  const only = read.options.filter(({ name }) => isNamed(name, "--include -g --glob --iglob"));
+  const globs = only.flatMap(({ value }) => (value?.startsWith("!") ? [] : (value ?? [])));
+  const hidden = program !== "rg" || hasOption(read, "--hidden -. -u --unrestricted");
+  const descends = globs.length > 0 || !hidden ? globs : ["*"];
+  return { files: operands.length > 0 ? files : [...files, "."], guesses, descends };
+}
+
+function gitOperands(words: readonly Word[]): Operands {
+  const { globals, subcommand, args } = readGitCall(words);
+  const isText = (at: number): boolean => /^(-[a-z]*m|--message|-S|-G|--grep|-e)$/.test(args[at - 1] ?? "");
+  const named = guessesIn(
+    args.filter((word, at) => !(isText(at) && subcommand !== "blame") && !/^(-m|--message=)./s.test(word ?? "")),
+  );
+  const folder = globals.flatMap(({ name, value }) => (name === "-C" && value ? [value] : [])).join("/");
+  const inFolder = (path: string): string => (folder && !path.startsWith("/") ? `${folder}/${path}` : path);
+  const reads = gitOnlyReads(words.filter((word) => word !== null));
+  return {
+    files: [
+      ...globals.flatMap(({ name, value }) => (name === "-c" || value === undefined ? [] : [value])),
+      // `git show HEAD:.env`
+      ...named.flatMap((word) => (reads ? (/^[^:]*:(?:\d:)?([^/].*)/s.exec(word)?.[1] ?? []) : [])),
+      ...(subcommand === "config" && !reads ? [args.includes("--global") ? "~/.gitconfig" : ".git/config"] : []),
+    ],
+    guesses: named.map(inFolder),
+  };
+}
+
+/** For a program that wraps no other. */
+export function operandsOf(program: string, args: readonly Word[]): Operands {
+  if (program === "git") return gitOperands(args);
+  if (TAKES_NO_FILES.includes(program)) return { files: [], guesses: [] };
+  const reader = readerNamed(program);
+  if (reader) return readerOperands(program, reader, args);
+  const guesses = guessesIn(args);
+  if (TAKES_FILES.includes(program)) return { files: args.filter((word) => word === null), guesses };
+  if (!CHANGES_FILES.includes(program)) return { files: [], guesses };
+  const { operands } = readArguments(args);
+  const copies = program === "cp" && !args.some((word) => /^(-[a-zA-Z]*[tls]|--(t|li|sy))/.test(word ?? ""));
+  const sources = copies ? operands.slice(0, -1).filter((word) => word !== null) : [];
+  // A copy or a move into a folder makes a file there with the source's name.
+  const made = /^(cp|mv|ln|install)$/.test(program)
+    ? operands.slice(0, -1).map((source) => source && `${operands.at(-1)}/${source.split("/").at(-1)}`)
+    : [];
+  return {
+    files: [...operands.filter((word, at) => word === null || !copies || at === operands.length - 1)],
+    guesses: [...guessesIn(args.filter(isOption)), ...made.filter((path) => path !== null)],
+    sources,
+  };
+}

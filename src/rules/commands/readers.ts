@@ -1,0 +1,118 @@
+/** The programs that only read, and the arguments with which they do more. */
+import type { Word } from "../../domain/shell.ts";
+import { gitOnlyReads } from "./git.ts";
+import { type Arguments, isSystemProgram, listed, mayHaveOption, programName, readArguments } from "./options.ts";
+import { awkOnlyPrints, sedOnlyPrints } from "./script-arguments.ts";
+
+export interface Reader {
+  /** What it shows of the files that it is given. `nothing` means that its arguments are not files. */
+  shows: "nothing" | "names" | "contents";
+  /** Options that take a value which is no file. */
+  valued?: string;
+  /** Options with which it writes, runs something, or opens files that the command does not name. */
+  forbids?: string;
+  /** Its first operand is a pattern or a program, unless one of these options is given. */
+  patternUnless?: string;
+  /** Options with which it shows what is in a folder's hidden files. */
+  descends?: string;
+  accepts?(read: Arguments, args: readonly Word[]): boolean;
+}
+
+const FIND_ACTIONS = /^-(exec|execdir|ok|okdir|delete|fprint0?|fprintf|fls|files0-from|L|follow)$/;
+const SEARCH_VALUES = "-e --regexp -A -B -C -m --context --after-context --before-context --max-count";
+const hasNoOutputFile = ({ operands }: Arguments): boolean => operands.length <= 1;
+
+const TABLE: [programs: string, reader: Reader][] = [
+  ["echo true false : pwd whoami id uname nproc uptime free sleep seq yes tr expr exit wait", { shows: "nothing" }],
+  ["basename dirname which type pgrep locale tty groups arch break continue", { shows: "nothing" }],
+  ["printf", { shows: "nothing", accepts: (_, [format]) => !/^-v|%[^a-z%]*n/.test(format ?? "-v") }],
+  ["read", { shows: "nothing", accepts: (_, args) => args.every((word) => /^(-r|[a-z]\w*)$/.test(word ?? "")) }],
+  ["set", { shows: "nothing", accepts: (_, args) => /^([-+][euxo]+ |pipefail )+$/.test(`${args.join(" ")} `) }],
+  // BSD's `e` shows the environment of other processes.
+  ["ps", { shows: "nothing", forbids: "-E", accepts: (_, args) => !/^[a-z]*e[a-z]*$/.test(args[0] ?? "") }],
+  ["hostname", { shows: "nothing", accepts: (_, args) => args.length === 0 }],
+  [
+    "date",
+    {
+      shows: "nothing",
+      valued: "-d --date",
+      forbids: "-s --set -f --file",
+      accepts: ({ operands }) => operands.every((word) => word?.startsWith("+")),
+    },
+  ],
+  ["test [ [[", { shows: "names", accepts: (_, args) => args.every((word) => !/^-[vR]$/.test(word ?? "-v")) }],
+  ["cd ls stat df realpath readlink cksum", { shows: "names" }],
+  ["wc du", { shows: "names", forbids: "--files0-from" }],
+  ["md5sum sha1sum sha256sum sha512sum shasum", { shows: "names", forbids: "-c --check" }],
+  ["file", { shows: "names", forbids: "-C --compile -f --files-from" }],
+  ["tree", { shows: "names", forbids: "-o -R -l" }],
+  ["fd fdfind", { shows: "names", patternUnless: "", forbids: "-x -X --exec --exec-batch -L --follow" }],
+  ["find", { shows: "names", accepts: (_, args) => args.every((word) => word !== null && !FIND_ACTIONS.test(word)) }],
+  ["cat head tail tac nl rev od hexdump strings cmp comm fold fmt expand", { shows: "contents" }],
+  ["cut paste", { shows: "contents", valued: "-d --delimiter" }],
+  ["column join", { shows: "contents" }],
+  ["base64", { shows: "contents", forbids: "-o --output" }],
+  ["uniq", { shows: "contents", valued: "-f -s -w", accepts: hasNoOutputFile }],
+  ["xxd", { shows: "contents", accepts: (read, args) => hasNoOutputFile(read) && !args.slice(0, -1).some(isFile) }],
+  ["sort", { shows: "contents", valued: "-t -k", forbids: "-o --output --compress-program --files0-from -T" }],
+  ["diff", { shows: "contents", valued: "-x --exclude -I", descends: "-r --recursive" }],
+  ["jq", { shows: "contents", patternUnless: "-f --from-file" }],
+  [
+    "sed",
+    {
+      shows: "contents",
+      valued: "-e --expression",
+      patternUnless: "-e --expression -f --file",
+      accepts: sedOnlyPrints,
+    },
+  ],
+  ["awk gawk mawk", { shows: "contents", valued: "-F -v", patternUnless: "-f --file -e -E", accepts: awkOnlyPrints }],
+  [
+    "grep egrep fgrep",
+    {
+      shows: "contents",
+      valued: `${SEARCH_VALUES} --include --exclude --exclude-dir`,
+      patternUnless: "-e --regexp -f --file",
+      forbids: "-R --dereference-recursive",
+      descends: "-r --recursive -R --dereference-recursive -d --directories",
+    },
+  ],
+  [
+    "rg",
+    {
+      shows: "contents",
+      valued: `${SEARCH_VALUES} -g --glob --iglob -t --type -T --type-not -r --replace`,
+      patternUnless: "-e --regexp -f --file --files",
+      forbids: "--pre --hostname-bin -z --search-zip -L --follow",
+      descends: "--hidden -. -u --unrestricted -g --glob --iglob",
+    },
+  ],
+];
+
+const TELLS_ITS_VERSION = listed("node npm python python3 pip pip3 ruby perl php java gcc g++ clang make cmake bash");
+
+function isFile(word: Word): boolean {
+  return word === "-" || !word?.startsWith("-");
+}
+
+export function readerNamed(program: string): Reader | undefined {
+  return TABLE.find(([programs]) => listed(programs).includes(program))?.[1];
+}
+
+/** For a program that wraps no other. */
+export function isReadOnly([program, ...args]: readonly Word[]): boolean {
+  if (typeof program !== "string" || !isSystemProgram(program)) return false;
+  const name = programName(program);
+  if (name === "git") return gitOnlyReads(args);
+  if (TELLS_ITS_VERSION.includes(name)) return args.length === 1 && args[0] === "--version";
+  if (name === "command") return args[0] === "-v" || args[0] === "-V";
+  const reader = readerNamed(name);
+  if (reader === undefined || (reader.shows === "contents" && args.includes(null))) return false;
+  if (reader.forbids && mayHaveOption(args, reader.forbids, reader.valued)) return false;
+  return reader.accepts?.(readArguments(args, reader.valued), args) ?? true;
+}
+
+/** Any other variable may choose what a program loads or runs: `PATH`, `LD_PRELOAD`, `GIT_PAGER`… */
+export function isHarmlessVariable(name: string): boolean {
+  return /^(LANG|LC_[A-Z]+|TZ|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CI|NODE_ENV|RUST_BACKTRACE|RUST_LOG)$/.test(name);
+}

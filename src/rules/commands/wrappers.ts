@@ -1,0 +1,174 @@
+/** Sees through the programs that run other commands. */
+import type { Word } from "../../domain/shell.ts";
+import { readGitCall } from "./git.ts";
+import { isOption, isSystemProgram, listed, programName, readArguments } from "./options.ts";
+import { isHarmlessVariable } from "./readers.ts";
+
+export type Wrapping =
+  /** It runs the rest of its words. A harmless one adds no effect of its own; `own` are the words that it takes. */
+  | { kind: "prefix"; inner: Word[]; own: Word[]; harmless: boolean }
+  /** It runs shell text, in this very shell if `inline`. */
+  | { kind: "script"; script: string; harmless: boolean; inline: boolean }
+  /** It does work of its own, and runs these besides. If `guessed`, any one of them may be what it runs. */
+  | { kind: "besides"; commands: Word[][]; guessed: boolean }
+  | { kind: "unclear"; reason: string }
+  | { kind: "none" };
+
+interface Prefix {
+  flags?: string;
+  valued?: string;
+  /** How many operands come before the command. */
+  skip?: number;
+  harmless?: true;
+}
+
+const PREFIXES = new Map<string, Prefix>([
+  ["builtin", { harmless: true }],
+  ["command", { flags: "-p", harmless: true }],
+  ["exec", { harmless: true }],
+  ["time", { flags: "-p -v", harmless: true }],
+  ["env", { flags: "-i --ignore-environment", valued: "-u --unset", harmless: true }],
+  ["nice", { flags: "-0 -1 -2 -3 -4 -5 -6 -7 -8 -9", valued: "-n --adjustment", harmless: true }],
+  ["ionice", { flags: "-t", valued: "-c -n", harmless: true }],
+  ["stdbuf", { valued: "-i -o -e --input --output --error", harmless: true }],
+  [
+    "timeout",
+    { flags: "-v --foreground --preserve-status", valued: "-s -k --signal --kill-after", skip: 1, harmless: true },
+  ],
+  [
+    "xargs",
+    {
+      flags: "-0 -r -t -x --null --no-run-if-empty",
+      valued: "-I -n -P -L -s -d --max-args --max-procs",
+      harmless: true,
+    },
+  ],
+  ["nohup", {}],
+  ["setsid", { flags: "-f -w -c" }],
+  ["busybox", {}],
+  ["sudo", { flags: "-E -H -n -S -k -b", valued: "-u -g -p --user --group" }],
+  ["doas", { flags: "-n", valued: "-u" }],
+]);
+
+/** These run a command too, after arguments that are not worth a table each. */
+const LAUNCHERS = listed(
+  "npx pnpx bunx uvx flock strace ltrace chroot chrt taskset unshare nsenter caffeinate cross-env",
+);
+const LAUNCHING = /^(npm|pnpm|yarn|bun|uv|poetry|pipenv|bundle|conda|direnv|mise) (exec|dlx|x|run)$/;
+const MOST_LAUNCHER_WORDS = 6;
+const OPAQUE = listed("alias coproc parallel su runuser script fish csh tcsh pwsh enable hash fc");
+const BASH_ONLY = /\[\[|\(\(|\$'|&>/;
+
+export const isShell = (program: string): boolean => /^(ba|da|z|k|a)?sh$/.test(program);
+const unclear = (reason: string): Wrapping => ({ kind: "unclear", reason });
+
+/** `input` is the here-document or here-string that the command reads, if it has one. */
+export function unwrap([program, ...args]: readonly Word[], input: Word | undefined): Wrapping {
+  if (typeof program !== "string") return unclear("the name of a program is computed");
+  const name = programName(program);
+  const genuine = isSystemProgram(program);
+  const prefix = PREFIXES.get(name);
+  if (name === "command" && /^-[vV]$/.test(args[0] ?? "")) return { kind: "none" };
+  if (prefix) return unwrapPrefix(name, prefix, args, genuine);
+  if (isShell(name)) return unwrapShell(name, args, input, genuine);
+  if (OPAQUE.includes(name)) return unclear(`${name} can run anything`);
+  if (LAUNCHERS.includes(name) || LAUNCHING.test(`${name} ${args[0]}`)) return unwrapLauncher(args);
+  switch (name) {
+    case "eval":
+      return scriptOf(args, { harmless: genuine, inline: true });
+    case "trap":
+      return scriptOf(args.filter((word) => !word?.startsWith("-")).slice(0, 1), { harmless: false, inline: true });
+    case "watch":
+      return scriptOf(readArguments(args, "-n --interval", true).operands, { harmless: false, inline: false });
+    case "source":
+    case ".":
+      return isStream(args[0]) ? unclear(`${name} runs text that is computed`) : { kind: "none" };
+    case "find":
+      return { kind: "besides", commands: commandsAfter(args, /^-(exec|ok)(dir)?$/), guessed: false };
+    case "fd":
+    case "fdfind": {
+      const commands = commandsAfter(args, /^(-x|-X|--exec|--exec-batch)$/).map((words) => [...words, null]);
+      return { kind: "besides", commands, guessed: false };
+    }
+    case "git":
+      return unwrapGit(args);
+    default:
+      return { kind: "none" };
+  }
+}
+
+function isStream(word: Word | undefined): boolean {
+  return typeof word !== "string" || /^(-$|\/dev\/|\/proc\/)/.test(word);
+}
+
+function scriptOf(words: readonly Word[], manner: { harmless: boolean; inline: boolean }): Wrapping {
+  if (words.includes(null)) return unclear("it runs shell text that is computed");
+  return { kind: "script", script: words.join(" "), ...manner };
+}
+
+function unwrapPrefix(name: string, prefix: Prefix, args: readonly Word[], genuine: boolean): Wrapping {
+  const { options, operands } = readArguments(args, prefix.valued, true);
+  const known = listed(`${prefix.flags ?? ""} ${prefix.valued ?? ""}`);
+  const strange = options.find((option) => !known.includes(option.name));
+  if (strange) return unclear(`${name} ${strange.name} is not understood`);
+  const start = operands.findIndex((word, at) => at >= (prefix.skip ?? 0) && !/^(\w+=|-$)/.test(word ?? ""));
+  if (start < 0) return { kind: "none" };
+  const own = args.slice(0, args.length - operands.length + start);
+  if (own.includes(null)) return unclear(`${name} is given computed words`);
+  const variables = operands.slice(0, start).flatMap((word) => /^(\w+)=/.exec(word ?? "")?.[1] ?? []);
+  const harmless = genuine && prefix.harmless === true && variables.every(isHarmlessVariable);
+  const inner = operands.slice(start);
+  if (name !== "xargs") return { kind: "prefix", inner, own, harmless };
+  const marks = options.flatMap(({ name, value }) => (name === "-I" && value ? [value] : []));
+  const filled = inner.map((word) => (marks.some((mark) => word?.includes(mark)) ? null : word));
+  return { kind: "prefix", inner: [...filled, null], own: [], harmless };
+}
+
+function unwrapShell(name: string, args: readonly Word[], input: Word | undefined, genuine: boolean): Wrapping {
+  // A shell's `-o` takes the next word even in the middle of a cluster, which getopt's reading would miss.
+  const flags = args.filter((word) => !/^(pipefail|errexit|nounset|xtrace)$/.test(word ?? ""));
+  const { options, operands } = readArguments(flags, "", true);
+  const names = options.map((option) => option.name);
+  if (names.includes("--version")) return { kind: "none" };
+  const strange = names.find((option) => !/^(-[celnosuvx]|--(login|noprofile|norc|posix))$/.test(option));
+  const valueless = args.some((word, at) => /^-\w*o/.test(word ?? "") && flags.includes(args[at + 1] ?? null));
+  if (strange || valueless || operands[0]?.startsWith("+")) return unclear(`the options of ${name} are not understood`);
+  const fromInput = !names.includes("-c") && (operands.length === 0 || names.includes("-s"));
+  if (!fromInput && !names.includes("-c")) {
+    return isStream(operands[0]) ? unclear(`${name} runs text that is computed`) : { kind: "none" };
+  }
+  const script = fromInput ? input : operands[0];
+  if (script === undefined) return unclear(`${name} runs whatever comes on its input`);
+  if (name !== "bash" && BASH_ONLY.test(script ?? "")) return unclear(`${name} may read this text otherwise than bash`);
+  return scriptOf([script], { harmless: genuine && !fromInput && /^(ba|da)?sh$/.test(name), inline: false });
+}
+
+function unwrapLauncher(args: readonly Word[]): Wrapping {
+  const starts = args
+    .slice(0, MOST_LAUNCHER_WORDS)
+    .flatMap((word, at) => (word === null || isOption(word) ? [] : [at]));
+  const commands = starts.map((at) => (args[at - 1] === "-c" ? ["bash", "-c", ...args.slice(at)] : args.slice(at)));
+  return { kind: "besides", commands: commands.filter(([program]) => program !== "."), guessed: true };
+}
+
+function commandsAfter(args: readonly Word[], action: RegExp): Word[][] {
+  return args.flatMap((word, at) => {
+    if (!action.test(word ?? "")) return [];
+    const rest = args.slice(at + 1);
+    const end = rest.findIndex((next, index) => next === ";" || (next === "+" && rest[index - 1] === "{}"));
+    return [rest.slice(0, end < 0 ? undefined : end).map((next) => (next?.includes("{}") ? null : next))];
+  });
+}
+
+function unwrapGit(words: readonly Word[]): Wrapping {
+  const { globals, subcommand, args } = readGitCall(words);
+  const plainSetting =
+    /^(user\.|color\.|advice\.|commit\.gpgsign|init\.defaultBranch|core\.(quotepath|autocrlf|editor=true$|pager=(cat)?$))/i;
+  const setting = globals.find(
+    ({ name, value }) => /^(-c|--config-env)$/.test(name) && !plainSetting.test(value ?? ""),
+  );
+  if (setting) return unclear("a setting given to git can make it run anything");
+  const call = `${subcommand} ${args.join(" ")}`;
+  const runs = /^(submodule (\S+ )*foreach|bisect run|rebase (.* )?(-x|--exec))/.test(call);
+  return runs ? unclear(`this git ${subcommand} runs other commands`) : { kind: "none" };
+}
