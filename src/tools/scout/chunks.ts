@@ -17,17 +17,24 @@ const ATTRIBUTE = /^\s*(?:@\w|#\[|template\s*<[^(]*$)/;
 /** These carry a definition on, though they are not indented. */
 const CONTINUES = /^\s*(?:[{)\]>].*[{:(,]\s*(?:#.*)?$|\{|where\b|(?:public|private|protected):|#|\/\/|\w+:$|$)/;
 const CLOSES = /^\s*(?:[})\]]|end\b)/;
-const LONGEST_BLOCK = 30;
+const SHORTEST_BLOCK = 8;
+const LONGEST_BLOCK = 40;
 const LONGEST_HEADER = 12;
 
-export function chunksOf(lines: readonly string[]): Chunk[] {
-  const definitions = definitionsIn(lines);
+export function chunksOf(lines: readonly string[], comments: readonly boolean[]): Chunk[] {
+  const definitions = definitionsIn(lines, comments);
   const blocks: Chunk[] = [];
   let next = 0;
   for (const { from, to } of [...definitions, { from: lines.length, to: lines.length }]) {
-    for (; next < from; next += LONGEST_BLOCK) {
-      blocks.push({ from: next, head: next, to: Math.min(next + LONGEST_BLOCK, from) - 1 });
-      if (next + LONGEST_BLOCK >= from) break;
+    let block: Chunk | undefined;
+    for (; next < from; next += 1) {
+      const length = next - (block?.from ?? next);
+      const opensParagraph = lines[next - 1] === "" && indentOf(lines[next] ?? "") === 0 && !comments[next - 2];
+      if (!block || length >= (opensParagraph ? SHORTEST_BLOCK : LONGEST_BLOCK)) {
+        block = { from: next, head: next, to: next };
+        blocks.push(block);
+      }
+      block.to = next;
     }
     next = Math.max(next, to + 1);
   }
@@ -45,8 +52,7 @@ export function commentsIn(lines: readonly string[]): boolean[] {
   });
 }
 
-function definitionsIn(lines: readonly string[]): Chunk[] {
-  const comments = commentsIn(lines);
+function definitionsIn(lines: readonly string[], comments: readonly boolean[]): Chunk[] {
   const definitions: Chunk[] = [];
   lines.forEach((line, head) => {
     if (comments[head]) return;
@@ -59,7 +65,7 @@ function definitionsIn(lines: readonly string[]): Chunk[] {
   return definitions;
 }
 
-function startOf(head: number, lines: readonly string[], comments: boolean[]): number {
+function startOf(head: number, lines: readonly string[], comments: readonly boolean[]): number {
   // Some styles leave a blank line under a doc comment.
   let from = lines[head - 1] === "" && lines[head - 2]?.endsWith("*/") ? head - 1 : head;
   while (
@@ -70,7 +76,7 @@ function startOf(head: number, lines: readonly string[], comments: boolean[]): n
   return from;
 }
 
-function endOf(head: number, lines: readonly string[], comments: boolean[]): number {
+function endOf(head: number, lines: readonly string[], comments: readonly boolean[]): number {
   const indent = indentOf(lines[head] ?? "");
   let end = head;
   for (let at = head + 1; at < lines.length; at += 1) {

@@ -11,6 +11,7 @@ const SHAPES = [
   // Go's receiver, Rust's `impl<T> Trait for`, and C++'s `enum class` or `class EXPORT` may come before the name.
   String.raw`^\s*${MODIFIERS}(?:${DEFINING_WORDS})(?:<.*?>)? +(?:\(.*?\) *|\S+ for |class |self\.|[A-Z]+_[A-Z_]+ (?=\w))?${NAME}(?![\w$]*(?:;|,$| +\*?\w+[;,)]))`,
   String.raw`^\s*${MODIFIERS}(?:(?:let|var) +)?(?:[\w$.]+ = )?(?:[\w$]+\.)*#?${NAME}(?:: [^=]+)? *[=:] *${FUNCTION_VALUE}`,
+  String.raw`[(,] *(?:async +)?function ${NAME}`,
   // Variables count only at the margin, or when they are spelt as constants.
   String.raw`^(?:export +|pub(?:\(\w+\))? +)?(?:const|let|var|static|val) +(?:mut +)?${NAME}(?!.*\brequire\()`,
   String.raw`^(?:(?:module\.)?exports\.)?${NAME}(?:: [^=]+)? = `,

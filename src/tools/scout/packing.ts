@@ -14,12 +14,12 @@ interface Sheet extends Pick<Passage, "source" | "lines"> {
   shown: Set<number>;
 }
 
-const E = (name: string, value: number): number => Number(process.env[name] ?? value);
 /** The share of the room that the first, the second and each later passage gets before any gets more. */
-const SHARES = [E("S1", 0.35), E("S2", 0.22), E("S3", 0.13)] as const;
+const SHARES = [0.35, 0.22, 0.13] as const;
 const GLIMPSE_SHARE = 0.08;
 /** With less room than this, a passage would be a scrap. */
 const SMALLEST_PASSAGE = 200;
+const OPENING_LINES = 6;
 const LONGEST_LINE = 240;
 const GAP = "…";
 
@@ -30,7 +30,7 @@ export function pack(passages: readonly Passage[], room: number): Packed {
     const { source, lines } = passage;
     const sheet = sheets.get(source.path) ?? { source, lines, shown: new Set() };
     const floor = Math.max(0, left - allowance);
-    for (const at of linesByWorth(passage)) {
+    for (const at of bridged(linesByWorth(passage), sheet.shown)) {
       if (sheet.shown.has(at)) continue;
       const cost = costOf(at, sheet);
       if (cost > left - floor) break;
@@ -61,6 +61,15 @@ function costOf(at: number, { source, lines, shown }: Sheet): number {
   return framing + sizeOf(rowOf(at, lines));
 }
 
+/** A gap of one line takes as much room to mark as to show, and reads worse. */
+function* bridged(wanted: readonly number[], shown: ReadonlySet<number>): Generator<number> {
+  for (const at of wanted) {
+    if (shown.has(at - 2)) yield at - 1;
+    yield at;
+    if (shown.has(at + 2)) yield at + 1;
+  }
+}
+
 function linesByWorth({ chunk, focus, comments, lines, glimpse }: Passage): number[] {
   const span = (from: number, to: number): number[] => {
     const first = Math.max(from, chunk.from);
@@ -78,7 +87,7 @@ function linesByWorth({ chunk, focus, comments, lines, glimpse }: Passage): numb
     ...head,
     best,
     ...code.slice(0, 1).flatMap((at) => span(at - 2, at + 4)),
-    ...body.filter(isCode).slice(0, E("BO", 8)),
+    ...body.filter(isCode).slice(0, OPENING_LINES),
     ...span(chunk.from, chunk.head + 3)
       .filter(isTelling)
       .slice(0, 2),

@@ -4,9 +4,11 @@ import { type Term, termOf, wordsOf } from "./terms.ts";
 import { FILLER } from "./vocabulary.ts";
 
 export interface Query {
-  intent: "overview" | "uses" | "explain";
+  intent: "overview" | "definition" | "uses" | "explanation";
   /** Identifiers, spelt as in the question. */
   symbols: string[];
+  /** It has no words but its symbols'. */
+  onlySymbols: boolean;
   terms: Term[];
   /** The files to look in. */
   files: string[];
@@ -49,6 +51,7 @@ export function queryOf(question: string, all: string[]): Query {
   const terms = words.filter((word) => !(asksForUses && /^(call|usage|refer|invok)/.test(word))).map(termOf);
   const query = {
     symbols,
+    onlySymbols: words.every((word) => wordsOf(symbols.join(" ")).includes(word)),
     terms: terms.filter((term) => terms.find(({ stem }) => stem === term.stem) === term).slice(0, MOST_TERMS),
     files,
     folder,
@@ -57,7 +60,8 @@ export function queryOf(question: string, all: string[]): Query {
   const isBroad =
     named.size === 0 && [...words, ...symbols].every((word) => WORDS_FOR_THE_WHOLE.has(word) || FILLER.has(word));
   if (isBroad && (folder !== "" || THE_WHOLE.test(rest) || words.length > 0)) return { ...query, intent: "overview" };
-  return { ...query, intent: asksForUses ? "uses" : "explain" };
+  if (asksForUses) return { ...query, intent: "uses" };
+  return { ...query, intent: query.onlySymbols && /^\W*where/i.test(rest) ? "definition" : "explanation" };
 }
 
 /** The files and the folder that the question names, and the question without them. */

@@ -42,11 +42,10 @@ export async function shortlist(query: Query, settings: Settings, limits: Scope)
 }
 
 function best(scores: Scores, { terms }: Query): string[] {
-  const stems = terms.map(({ stem }) => stem);
   return [...scores]
     .sort(([, a], [, b]) => b - a)
     .slice(0, MOST_FILES * 50)
-    .map(([path, score]) => ({ path, score: score * standingOf(path, stems) }))
+    .map(([path, score]) => ({ path, score: score * standingOf(path, terms) }))
     .sort((a, b) => b.score - a.score)
     .slice(0, MOST_FILES)
     .map(({ path }) => path);

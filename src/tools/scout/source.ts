@@ -3,6 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import type { Settings } from "../../domain/settings.ts";
 import { absolutePath } from "../../workspace/paths.ts";
 import { decode, isBinary } from "../../workspace/text.ts";
+import type { Term } from "./terms.ts";
 
 export interface Source {
   path: string;
@@ -35,11 +36,11 @@ const DEMOTIONS: readonly { path: RegExp; worth: number; unless?: RegExp }[] = [
 ];
 const NOT_CODE = 0.6;
 
-/** From 0 to 1: source comes before tests, docs, generated and lock files, unless the question's stems ask for those. */
-export function standingOf(path: string, stems: readonly string[]): number {
+/** From 0 to 1: source comes before tests, docs, generated and lock files, unless the question asks for those. */
+export function standingOf(path: string, terms: readonly Term[]): number {
   let standing = CODE.test(path) ? 1 : NOT_CODE;
   for (const { path: kind, worth, unless } of DEMOTIONS) {
-    if (kind.test(path)) standing *= stems.some((stem) => unless?.test(stem)) ? 1 / Math.sqrt(worth) : worth;
+    if (kind.test(path)) standing *= terms.some(({ stem }) => unless?.test(stem)) ? 1 / Math.sqrt(worth) : worth;
   }
   return standing;
 }

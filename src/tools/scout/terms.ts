@@ -19,6 +19,8 @@ export interface Hit {
   weight: number;
 }
 
+export type Finder = (text: string) => Hit[];
+
 const WORD = /\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+|\p{Lo}+/gu;
 const SHORTEST_ABBREVIATION = 3;
 const RELATED = 0.6;
@@ -46,7 +48,7 @@ export function rootOf(word: string): string {
 }
 
 /** Gives a function that finds the terms in a text, in order. It looks only at words that begin like one of them. */
-export function finderFor(terms: readonly Term[]): (text: string) => Hit[] {
+export function finderFor(terms: readonly Term[]): Finder {
   const openings = new Set(terms.flatMap(({ word, kin }) => [word, ...kin].map((each) => each.slice(0, 3))));
   const forms = [...openings].map((opening) => {
     const capital = opening.charAt(0).toUpperCase() + opening.slice(1);
