@@ -5,7 +5,7 @@ import { build } from "esbuild";
 const ENTRIES = { turnstile: "src/cli/main.ts", "gguf-worker": "src/llm/gguf/worker.ts" };
 
 // What every run loads is bundled, because one file loads faster than hundreds. The rest loads on demand.
-const BUNDLED = ["xstate", "zod", "commander", "openai", "smol-toml", "uuid", "picomatch"];
+const BUNDLED = ["xstate", "zod", "commander", "openai", "smol-toml", "uuid", "picomatch", "eventsource-parser"];
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
