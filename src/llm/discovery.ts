@@ -1,6 +1,6 @@
 /** Finds the model servers that run on this machine. */
-import { askJson } from "./http/transport.ts";
-import { objectOf, objectsOf, textOf } from "./loose-json.ts";
+import { modelEntries } from "./http/listing.ts";
+import { textOf } from "./loose-json.ts";
 
 export interface FoundServer {
   server: string;
@@ -26,7 +26,7 @@ const NOT_FOR_CHAT = /embed|rerank|\bbge-|minilm|whisper/i;
 
 async function identify(address: string, signal: AbortSignal): Promise<FoundServer[]> {
   const baseUrl = `${address.replace(/(?:\/v1)?\/?$/, "")}/v1`;
-  const listed = objectsOf(objectOf(await askJson(`${baseUrl}/models`, { signal })).data);
+  const listed = await modelEntries(baseUrl, { signal });
   const models = listed.map(({ id }) => textOf(id)).filter((id) => id && !NOT_FOR_CHAT.test(id));
   const server = listed.map((model) => OWNERS.get(textOf(model.owned_by))).find(Boolean) ?? "OpenAI-compatible server";
   return models.length > 0 ? [{ server, baseUrl, models }] : [];

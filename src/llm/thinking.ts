@@ -6,6 +6,8 @@ const TAGS = [
   { opener: "<thinking>", closer: "</thinking>" },
   { opener: "<thought>", closer: "</thought>" },
   { opener: "<seed:think>", closer: "</seed:think>" },
+  { opener: "<mm:think>", closer: "</mm:think>" },
+  { opener: "<|START_THINKING|>", closer: "<|END_THINKING|>" }, // Command
   { opener: "[THINK]", closer: "[/THINK]" }, // Magistral
   { opener: "<|channel>thought", closer: "<channel|>" }, // Gemma 4
   { opener: "<|channel|>analysis<|message|>", closer: "<|end|>" }, // gpt-oss

@@ -19,11 +19,10 @@ function withReasoningApart(reply: ModelReply, tools: readonly ToolSpec[]): Mode
   return split ? { ...reply, text: split.text, reasoning: reply.reasoning + split.reasoning } : reply;
 }
 
-/** A closer that cuts a call in two belongs to that call's arguments. */
+/** A closer inside a call belongs to that call's arguments. */
 function splitOutsideCalls(text: string, tools: readonly ToolSpec[]): Split | undefined {
   const split = splitUnopened(text);
-  const cutsCall = split && findWrittenCalls(split.reasoning, tools).calls.at(-1)?.fault === "cut_off";
-  return cutsCall ? undefined : split;
+  return split && splitUnopened(findWrittenCalls(text, tools).prose) && split;
 }
 
 function withWrittenCalls(reply: ModelReply, tools: readonly ToolSpec[]): ModelReply {

@@ -5,8 +5,6 @@ import type { Metadata } from "sharp";
 import type { Blobs, ImageRef } from "../domain/files.ts";
 import { messageOf, TurnstileError } from "../protocol/errors.ts";
 
-export { MOST_IMAGES } from "../domain/images.ts";
-
 const LARGEST_FILE = 20 << 20;
 const LONGEST_EDGE = 4096;
 const MOST_PIXELS = 4096 * 2160;
@@ -14,8 +12,6 @@ const LONGEST_SENT_EDGE = 2048;
 
 const FORMATS = ["png", "jpeg", "webp"] as const;
 const USE_A_FORMAT = "Use a PNG, a JPEG or a still WebP.";
-
-export const isImagePath = (path: string): boolean => /\.(?:png|jpe?g|webp)$/i.test(path);
 
 const refusal = (path: string, reason: string): TurnstileError =>
   new TurnstileError("usage", `The image ${path} ${reason}`);

@@ -19,6 +19,16 @@ test.each([
   expect(understood({ text })).toMatchObject({ text: "Hi", reasoning: "a < b" });
 });
 
+test("a call may follow a closer with no opener, or hold one", () => {
+  const call = '<tool_call>{"name": "Grep", "arguments": {"pattern": "a</think>b"}}</tool_call>';
+  for (const before of ["", "Hm.\n</think>\n"]) {
+    expect(understood({ text: before + call })).toMatchObject({
+      text: "",
+      calls: [{ arguments: { pattern: "a</think>b" } }],
+    });
+  }
+});
+
 test("reasoning that was never closed leaves an empty answer", () => {
   expect(understood({ text: "<think>a < b" })).toMatchObject({ text: "", reasoning: "a < b" });
 });

@@ -55,7 +55,7 @@ const FINAL_CAUSES: Cause[] = [
       /model_not_found|DeploymentNotFound|\bmodels?\b[^\n]{0,160}(?:not found|not exist)|(?:invalid|unknown|no such|not a valid) model|no models loaded/i.test(
         refusal.detail,
       ),
-    words: ({ model }) => [`has no model "${model}"`, "Check the model's name: turnstile doctor lists the server's"],
+    words: ({ model }) => [`has no model "${model}"`, "Check the profile's model, or --model"],
   },
   {
     matches: says(/Unexpected endpoint/, 404, 405, 301, 302, 303, 307, 308),

@@ -2,6 +2,7 @@
 import type { HttpProfile } from "../../domain/settings.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { objectOf, objectsOf, positiveOf, textOf } from "../loose-json.ts";
+import { modelEntries } from "./listing.ts";
 import { isNearby } from "./nearby.ts";
 import { askJson, headersOf } from "./transport.ts";
 
@@ -51,14 +52,11 @@ const lmStudio: Probe = async (ask, model) => {
 const LOCAL_PROBES = { "llama-server": llamaServer, Ollama: ollama, "LM Studio": lmStudio };
 
 /** vLLM and SGLang; OpenRouter and Together; Groq; Mistral. */
-function listedWindow(list: unknown, model: string): unknown {
-  const entry = objectsOf(objectOf(list).data ?? list).find(({ id }) => id === model) ?? {};
+function listedWindow(entries: JsonObject[], model: string): unknown {
+  const entry = entries.find(({ id }) => id === model) ?? {};
   const routed = objectOf(entry.top_provider).context_length;
   return entry.max_model_len ?? routed ?? entry.context_length ?? entry.context_window ?? entry.max_context_length;
 }
-
-/** The address of the list of models, with any query still at its end. */
-export const modelsUrl = (baseUrl: string): string => baseUrl.replace(/\/?(?=\?|$)/, "/models");
 
 /** It asks only the profile's own origin, and never rejects. */
 export async function loadedWindow(profile: HttpProfile): Promise<LoadedWindow | undefined> {
@@ -79,7 +77,7 @@ export async function loadedWindow(profile: HttpProfile): Promise<LoadedWindow |
     })),
     {
       server: "its list of models",
-      answer: askJson(modelsUrl(baseUrl), outgoing).then((list) => listedWindow(list, model)),
+      answer: modelEntries(baseUrl, outgoing).then((entries) => listedWindow(entries, model)),
     },
   ];
   try {

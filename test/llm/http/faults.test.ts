@@ -115,7 +115,7 @@ test.each([
   [saying(429, "no", { code: "insufficient_quota" }), /quota or credit is spent/],
   [saying(402, "no"), /quota or credit is spent/],
   [saying(429, "quota", { details: [{ quotaId: "GenerateRequestsPerDayPerProject" }] }), /quota or credit is spent/],
-  [saying(404, "model 'scripted' not found"), /has no model "scripted".*doctor/],
+  [saying(404, "model 'scripted' not found"), /has no model "scripted".*--model/],
   [saying(404, "The model `scripted` does not exist."), /has no model "scripted"/],
   [httpError(404, "404 page not found"), /no Chat Completions API at this URL.*base_url/],
   [httpError(200, "<!doctype html><title>My app</title>"), /at this URL.*My app.*base_url/],

@@ -1,0 +1,56 @@
+/** `turnstile doctor`: checks the config and the tools, and tries the profile's model for real. */
+import { loadSettings } from "../../config/load.ts";
+import type { ModelOptions } from "../../domain/model.ts";
+import { redactDeep } from "../../domain/secrets.ts";
+import type { Settings } from "../../domain/settings.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import type { Launch } from "../../protocol/values.ts";
+import { type Finding, fail, ok, warn } from "../doctor/finding.ts";
+import { checkPrograms } from "../doctor/programs.ts";
+import { qualify } from "../doctor/qualify.ts";
+import { EXIT } from "../exit-codes.ts";
+import { interruptible } from "../interrupts.ts";
+import { progressText } from "../narrate.ts";
+import { print, printJson, showProgress } from "../output.ts";
+
+const NO_MODEL = "None is set up. Start `turnstile` at a terminal to choose one, or pass --model.";
+
+const report: ModelOptions["report"] = (event) =>
+  showProgress(event.type === "progress" ? progressText(event) : "The model is writing…");
+
+async function* examine(settings: Settings, signal: AbortSignal): AsyncGenerator<Finding> {
+  const { profile, workspace, warnings } = settings;
+  yield ok("config", `valid for ${workspace}`);
+  yield* warnings.map((text) => warn("config", text));
+  yield* await checkPrograms(settings);
+  if (!profile) return yield fail("profile", NO_MODEL);
+  yield ok("profile", `${profile.name}: ${profile.model} (${profile.backend})`);
+  showProgress("Waiting for the model…");
+  yield* await qualify(profile, settings, { signal, report });
+}
+
+export function doctor(launch: Launch, { json }: { json?: boolean }): Promise<number> {
+  const findings: Finding[] = [];
+  const note = (finding: Finding): void => {
+    findings.push(finding);
+    if (!json) print(`${finding.status.padEnd(5)} ${finding.check.padEnd(13)} ${finding.text}`);
+  };
+  const end = (code: number): number => {
+    showProgress("");
+    if (json) printJson(findings);
+    return code;
+  };
+
+  return interruptible(async (signal) => {
+    let settings: Settings;
+    try {
+      settings = loadSettings(launch);
+    } catch (error) {
+      note(fail("config", messageOf(error)));
+      return end(EXIT.usage);
+    }
+    for await (const finding of examine(settings, signal)) note(redactDeep(finding, settings.secrets));
+    if (signal.aborted) return end(EXIT.cancelled);
+    return end(findings.some(({ status }) => status === "fail") ? EXIT.failed : EXIT.ok);
+  });
+}

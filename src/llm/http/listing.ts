@@ -1,0 +1,18 @@
+/** A server's list of its models. */
+import type { HttpProfile } from "../../domain/settings.ts";
+import type { JsonObject } from "../../protocol/values.ts";
+import { objectOf, objectsOf, textOf } from "../loose-json.ts";
+import { askJson, headersOf, type Outgoing } from "./transport.ts";
+
+const PATIENCE_MS = 5000;
+
+/** Empty on any failure. */
+export async function modelEntries(baseUrl: string, outgoing: Outgoing): Promise<JsonObject[]> {
+  const list = await askJson(baseUrl.replace(/\/?(?=\?|$)/, "/models"), outgoing);
+  return objectsOf(objectOf(list).data ?? list);
+}
+
+export async function listedModels(profile: HttpProfile): Promise<string[]> {
+  const outgoing = { headers: headersOf(profile), signal: AbortSignal.timeout(PATIENCE_MS) };
+  return (await modelEntries(profile.baseUrl, outgoing)).map(({ id }) => textOf(id)).filter(Boolean);
+}
