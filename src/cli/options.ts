@@ -1,55 +1,75 @@
 /** The flags that several commands share, and the launch that they describe. */
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import type { Target } from "../protocol/commands.ts";
 import { ApprovalMode, type Flags, type Launch, Mode } from "../protocol/values.ts";
 
+/** Every command's flags, as commander gives them. */
 export interface Options extends Flags {
   yolo?: boolean;
   mode?: Mode;
   continue?: boolean;
   session?: string;
+  local?: boolean;
+  stdin?: boolean;
+  file?: string;
+  attach?: string[];
+  image?: string[];
+  timeout?: number;
   json?: boolean;
+  reason?: string;
+  all?: boolean;
+  confirm?: boolean;
+  from?: string;
 }
 
 /** A longer wait overflows Node's timers. */
 const MOST_SECONDS = 2_147_483;
 
-export function withPlaceFlags(command: Command): Command {
-  return command
-    .option("--workspace <dir>", "the project's folder (default: the nearest with turnstile.toml or .git)")
-    .option("--config <file>", "a config to use in place of $TURNSTILE_HOME/config.toml");
-}
+export const PLACE_FLAGS = [
+  new Option("--workspace <dir>", "the project's folder (default: the nearest with turnstile.toml or .git)"),
+  new Option("--config <file>", "a config to use in place of $TURNSTILE_HOME/config.toml"),
+];
 
-export function withModelFlags(command: Command): Command {
-  return withPlaceFlags(command)
-    .option("--profile <name>", "a profile of the config")
-    .option("--model <name-or-path>", "a .gguf file, hf:owner/repo:quant, or a model on the profile's server", nonBlank)
-    .option("--pull", "download a missing model without asking");
-}
+export const MODEL_FLAGS = [
+  new Option("--profile <name>", "a profile of the config"),
+  new Option("--model <name-or-path>", "a .gguf file, hf:owner/repo:quant, or a model on the server").argParser(
+    nonBlank,
+  ),
+  new Option("--pull", "download a missing model without asking"),
+  ...PLACE_FLAGS,
+];
 
-export function withTurnFlags(command: Command): Command {
-  return withModelFlags(command)
-    .addOption(
-      new Option("--mode <mode>", "ask and plan change nothing; task skips the lookup gates").choices(Mode.options),
-    )
-    .addOption(new Option("--approval <mode>", "what needs your approval").choices(ApprovalMode.options))
-    .addOption(new Option("--yolo", "the same as --approval yolo").conflicts("approval"))
-    .option("--allow <rule>", 'allow a call unasked, such as "Bash(npm test)"; repeatable', collect)
-    .option("--check <command>", "run this after a turn that changed files")
-    .addOption(new Option("--continue", "go on with this workspace's newest session").conflicts("session"))
-    .option("--session <id>", "go on with this session", nonBlank);
-}
+export const TURN_FLAGS = [
+  new Option("--mode <mode>", "ask and plan change nothing; task skips the lookup gates").choices(Mode.options),
+  new Option("--approval <mode>", "what needs your approval").choices(ApprovalMode.options),
+  new Option("--yolo", "the same as --approval yolo").conflicts("approval"),
+  new Option("--allow <rule>", 'allow a call unasked, such as "Bash(npm test)"; repeatable').argParser(collect),
+  new Option("--check <command>", "run this after a turn that changed files"),
+  new Option("--continue", "go on with this workspace's newest session").conflicts("session"),
+  new Option("--session <id>", "go on with this session").argParser(nonBlank),
+  ...MODEL_FLAGS,
+];
 
-export function collect(value: string, earlier: string[] = []): string[] {
+export const RUN_FLAGS = [
+  new Option("--stdin", "read the prompt from standard input"),
+  new Option("--file <file>", "read the prompt from a file"),
+  new Option("--attach <file>", "add a text file, or standard input for -; repeatable").argParser(collect),
+  new Option("--image <file>", "add a PNG, JPEG or WebP image; repeatable").argParser(collect),
+  new Option("--timeout <seconds>", "end the turn after this long").argParser(seconds),
+  new Option("--max-iterations <n>", "end the turn after this many model replies").argParser(wholeNumber),
+  ...TURN_FLAGS,
+];
+
+function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-export function wholeNumber(value: string): number {
+function wholeNumber(value: string): number {
   if (!/^[1-9]\d{0,14}$/.test(value)) throw new InvalidArgumentError("Give a whole number above zero.");
   return Number(value);
 }
 
-export function seconds(value: string): number {
+function seconds(value: string): number {
   const parsed = Number(value);
   if (!(parsed > 0 && parsed <= MOST_SECONDS))
     throw new InvalidArgumentError(`Give a number of seconds above zero, up to ${MOST_SECONDS}.`);

@@ -3,20 +3,12 @@ import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { messageOf, TurnstileError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
+import type { Options } from "./options.ts";
 import { warn } from "./output.ts";
-
-export interface PromptOptions {
-  stdin?: boolean;
-  file?: string;
-  attach?: string[];
-}
 
 const STDIN = "-";
 
-export async function readPrompt(
-  argument: string | undefined,
-  { stdin, file, attach = [] }: PromptOptions,
-): Promise<string> {
+export async function readPrompt(argument: string | undefined, { stdin, file, attach = [] }: Options): Promise<string> {
   if ([argument !== undefined, stdin, file !== undefined].filter(Boolean).length !== 1) {
     throw usage(
       'Give exactly one prompt: turnstile run "PROMPT", --stdin or --file FILE. To add piped text to a prompt, use --attach -.',

@@ -6,15 +6,10 @@ import { withConnection } from "../connect.ts";
 import { EXIT, OUTCOME_EXITS } from "../exit-codes.ts";
 import { type Options, targetOf } from "../options.ts";
 import { isTerminal } from "../output.ts";
-import { type PromptOptions, readAttachments, readPrompt } from "../prompt.ts";
+import { readAttachments, readPrompt } from "../prompt.ts";
 import { followTurn, openSession } from "../turn.ts";
 
-export interface RunOptions extends Options, PromptOptions {
-  image?: string[];
-  timeout?: number;
-}
-
-export async function run(launch: Launch, argument: string | undefined, options: RunOptions): Promise<number> {
+export async function run(launch: Launch, argument: string | undefined, options: Options): Promise<number> {
   const prompt = {
     text: await readPrompt(argument, options),
     mode: options.mode,
