@@ -2,10 +2,10 @@
 import type { Preferences } from "../domain/entries.ts";
 import type { Settings, ToolOptions } from "../domain/settings.ts";
 import type { Launch } from "../protocol/values.ts";
+import { chooseProfile } from "./choose-profile.ts";
 import { credentialsOf } from "./credentials.ts";
 import { type Layer, merge, readSources } from "./layers.ts";
 import { expandPath, userHomeOf } from "./places.ts";
-import { chooseProfile } from "./profiles.ts";
 
 /** `remembered` is a session's own profile and model, which rank below the flags. */
 export function loadSettings(launch: Launch, remembered: Preferences = {}): Settings {

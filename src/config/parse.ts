@@ -20,7 +20,8 @@ export function parseConfig(text: string, path: string): Config {
 
 export function parseToml(text: string, path: string): Record<string, unknown> {
   try {
-    return parse(text);
+    // Otherwise a multi-line command saved on Windows would reach the shell with its carriage returns.
+    return parse(text.replaceAll("\r\n", "\n"));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The rest of its message quotes the file, which may hold a key.

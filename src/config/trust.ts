@@ -74,7 +74,7 @@ export function digestOf(files: readonly TextFile[]): string {
 /** The files whole, with every character that could hide or reorder text on a screen spelt out. */
 export function shownForTrust(files: readonly TextFile[]): string {
   return files
-    .map(({ path, text }) => `${path}:\n${text.trimEnd().replaceAll("\r\n", "\n").replace(/^/gm, "  ")}`)
+    .map(({ path, text }) => `${path}:\n  ${text.trimEnd().replace(/\r?\n/g, "\n  ")}`)
     .join("\n\n")
     .replace(/[^\P{Cc}\t\n]|\p{Cf}/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 }

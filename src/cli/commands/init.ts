@@ -1,7 +1,7 @@
 /** `turnstile init`: writes a commented config, or converts another agent's. */
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { convertFile } from "../../config/convert.ts";
+import { convertFile } from "../../config/convert/convert-file.ts";
 import { extendConfig } from "../../config/extend.ts";
 import { expandPath, makeHome, userConfigOf } from "../../config/places.ts";
 import { writeSettingsFile } from "../../config/settings-file.ts";

@@ -5,7 +5,7 @@ import { TurnstileError } from "../protocol/errors.ts";
 import type { Launch } from "../protocol/values.ts";
 import { PROFILE_VARIABLES, profileFromEnv, variableFor } from "./environment.ts";
 import { type Layer, merge } from "./layers.ts";
-import { backendOf, type Draft, isServer, looksLikeGguf, resolveProfile } from "./profile.ts";
+import { backendOf, type Draft, isServer, looksLikeGguf, resolveProfile } from "./resolve-profile.ts";
 import type { ProfileConfig } from "./schema.ts";
 
 /** The names of the profiles that no file holds. */

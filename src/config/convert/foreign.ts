@@ -1,0 +1,15 @@
+/** What the converters of other agents' configs share. */
+
+/** A config in our keys, not yet checked. */
+export interface Converted {
+  /** Whose file it was, in words. */
+  origin: string;
+  config: { default_profile?: string; profiles?: Record<string, object>; commands?: Record<string, object> };
+  /** Its keys that have no counterpart. */
+  leftOut: string[];
+}
+
+/** The keys of a table that its schema does not name. */
+export function strangers(table: object | undefined, schema: { shape: object }, prefix = ""): string[] {
+  return Object.keys(table ?? {}).flatMap((key) => (key in schema.shape ? [] : prefix + key));
+}
