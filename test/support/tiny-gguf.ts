@@ -13,6 +13,8 @@ export interface TinyOptions {
   eager?: boolean;
   /** A row that follows nothing follows every other token. A word that is not yet a token becomes one. */
   habits?: Habit[];
+  /** A Mamba model, whose cache is one state and cannot be cut back. */
+  recurrent?: boolean;
 }
 
 export const CHAT_TEMPLATE = String.raw`{%- if tools %}
@@ -108,19 +110,25 @@ export function tinyGguf(options: TinyOptions = {}) {
   const tokens = [...normal, ...control, ...userDefined];
   const types = [...normal.map(() => 1), ...control.map(() => 3), ...userDefined.map(() => 4)];
   const headDim = embd / heads;
+  const architecture = options.recurrent ? "mamba" : "llama";
+  const [inner, kernel, state, rank] = [2 * embd, 4, 16, 4];
 
   const meta = Object.entries({
-    "general.architecture": STR("llama"),
+    "general.architecture": STR(architecture),
     "general.name": STR("tiny-random"),
     "general.file_type": U32(0),
     "llama.context_length": U32(ctx),
     "llama.embedding_length": U32(embd),
     "llama.block_count": U32(layers),
     "llama.feed_forward_length": U32(ff),
-    "llama.attention.head_count": U32(heads),
-    "llama.attention.head_count_kv": U32(kvHeads),
+    "llama.attention.head_count": U32(options.recurrent ? 0 : heads),
+    "llama.attention.head_count_kv": U32(options.recurrent ? 0 : kvHeads),
     "llama.attention.layer_norm_rms_epsilon": F32(1e-5),
     "llama.rope.dimension_count": U32(headDim),
+    "llama.ssm.conv_kernel": U32(kernel),
+    "llama.ssm.inner_size": U32(inner),
+    "llama.ssm.state_size": U32(state),
+    "llama.ssm.time_step_rank": U32(rank),
     "llama.vocab_size": U32(tokens.length),
     "tokenizer.ggml.model": STR("gpt2"),
     "tokenizer.ggml.pre": STR("gpt-2"),
@@ -155,13 +163,29 @@ export function tinyGguf(options: TinyOptions = {}) {
     const weight = (i) =>
       habits ? habitWeight(name, tokens[Math.floor(i / embd)], i % embd) : (random() * 2 - 1) * scale;
     for (let i = 0; i < data.length; i++) data[i] = dims.length === 1 ? 1 : weight(i);
-    tensors.push({ name: `${name}.weight`, dims, data: Buffer.from(data.buffer) });
+    tensors.push({
+      name: /ssm_[ad]$|bias$/.test(name) ? name : `${name}.weight`,
+      dims,
+      data: Buffer.from(data.buffer),
+    });
   };
   add("token_embd", embd, tokens.length);
   add("output_norm", embd);
   add("output", embd, tokens.length);
   for (let l = 0; l < layers; l++) {
     add(`blk.${l}.attn_norm`, embd);
+    if (options.recurrent) {
+      add(`blk.${l}.ssm_in`, embd, 2 * inner);
+      add(`blk.${l}.ssm_conv1d`, kernel, inner);
+      add(`blk.${l}.ssm_conv1d.bias`, inner);
+      add(`blk.${l}.ssm_x`, inner, rank + 2 * state);
+      add(`blk.${l}.ssm_dt`, rank, inner);
+      add(`blk.${l}.ssm_dt.bias`, inner);
+      add(`blk.${l}.ssm_a`, state, inner);
+      add(`blk.${l}.ssm_d`, inner);
+      add(`blk.${l}.ssm_out`, inner, embd);
+      continue;
+    }
     add(`blk.${l}.attn_q`, embd, embd);
     add(`blk.${l}.attn_k`, embd, headDim * kvHeads);
     add(`blk.${l}.attn_v`, embd, headDim * kvHeads);
@@ -173,7 +197,7 @@ export function tinyGguf(options: TinyOptions = {}) {
   }
 
   const head = [Buffer.from("GGUF"), u32(3), u64(tensors.length), u64(meta.length)];
-  for (const [key, value] of meta) head.push(str(key), ...value);
+  for (const [key, value] of meta) head.push(str(key.replace(/^llama/, architecture)), ...value);
   const body = [];
   let offset = 0;
   for (const { name, dims, data } of tensors) {

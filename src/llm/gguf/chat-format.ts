@@ -24,11 +24,10 @@ export function heldDates(dates: Record<string, string>): (format: string) => st
 export class ChatFormat {
   readonly layout: Layout;
   readonly thinking: Thinking;
-  readonly source: string;
+
   readonly #template: Template;
 
   constructor(source: string, template: Template, layout: Layout) {
-    this.source = source;
     this.#template = template;
     this.layout = layout;
     this.thinking = thinkingIn(source);
@@ -36,10 +35,11 @@ export class ChatFormat {
 
   /** The system prompt, the tools and the first messages, up to where the model speaks. */
   opening(system: string, tools: readonly ToolSpec[], messages: readonly Message[], variables: JsonObject): string {
+    const listed = toolsFor(this.layout, tools);
     return this.#template.render({
       ...variables,
       messages: turnsFor(this.layout, system, tools, messages),
-      ...(this.layout.native && tools.length > 0 && { tools: toolsFor(tools) }),
+      ...(listed && { tools: listed }),
       add_generation_prompt: true,
     });
   }
@@ -74,23 +74,21 @@ function after(text: string, mark: string): string {
 function works(format: ChatFormat, tools: readonly ToolSpec[], variables: JsonObject): boolean {
   const { native, dialect } = format.layout;
   const calls = [{ id: "call00001", tool: "Probe", arguments: { key: "value" } }];
-  const user = (text: string): Message => ({ role: "user", text });
+  const user: Message = { role: "user", text: "probe-user" };
   const result: Message = { role: "tool", callId: "call00001", tool: "Probe", text: "probe-result" };
   const holds = (text: string, ...parts: string[]): boolean => parts.every((part) => text.includes(part));
   try {
-    const withCall = [user("probe-user"), { role: "assistant", text: "", calls } as const, result];
-    if (native && !dialect.signature.test(after(format.opening("", [], withCall, variables), "probe-user")))
-      return false;
-    const names = tools.map((tool) => tool.name);
+    const opening = format.opening(
+      "probe-system",
+      tools,
+      [user, { role: "assistant", text: "", calls }, result],
+      variables,
+    );
     return (
-      holds(
-        format.opening("probe-system", tools, [user("probe-user")], variables),
-        "probe-system",
-        "probe-user",
-        ...names,
-      ) &&
-      holds(format.sequel(calls, [result, user("probe-user")], variables), "probe-result", "probe-user") &&
-      holds(format.sequel([], [user("probe-user")], variables), "probe-user")
+      holds(opening, "probe-system", ...tools.map((tool) => tool.name)) &&
+      (!native || dialect.signature.test(after(opening, user.text))) &&
+      holds(format.sequel(calls, [result, user], variables), result.text, user.text) &&
+      holds(format.sequel([], [user], variables), user.text)
     );
   } catch {
     return false;
@@ -98,13 +96,14 @@ function works(format: ChatFormat, tools: readonly ToolSpec[], variables: JsonOb
 }
 
 /** Every layout, from the one that asks most of a template to the one that asks least. */
-function layouts(): Layout[] {
-  const speeches = [...DIALECTS.map((dialect) => ({ dialect, native: true })), { dialect: HERMES, native: false }];
-  return speeches.flatMap((speech) =>
-    [true, false].flatMap((systemRole) =>
-      [true, false].map((userAfterResult) => ({ ...speech, systemRole, userAfterResult })),
-    ),
-  );
+function* layouts(): Generator<Layout> {
+  const both = [true, false];
+  for (const native of both)
+    for (const systemRole of both)
+      for (const anySchema of native ? both : [true])
+        for (const userAfterResult of native ? both : [true])
+          for (const dialect of native ? DIALECTS : [HERMES])
+            yield { dialect, native, systemRole, anySchema, userAfterResult };
 }
 
 /** The best use of a template with these tools, since an odd schema can break one that is otherwise sound. */
@@ -116,13 +115,15 @@ export function formatFor(source: string, tools: readonly ToolSpec[], variables:
   } catch {
     return undefined;
   }
-  return layouts()
+  return [...layouts()]
     .map((layout) => new ChatFormat(source, template, layout))
     .find((format) => works(format, tools, variables));
 }
 
 /** For a model whose own template is missing or cannot be run. */
 export function chatMlFormat(): ChatFormat {
-  const layout = { dialect: HERMES, native: false, systemRole: true, userAfterResult: true };
+  // Outside its own family, the end of a turn is text and not a token.
+  const dialect = { ...HERMES, stop: "<|im_end|>" };
+  const layout = { dialect, native: false, systemRole: true, anySchema: true, userAfterResult: true };
   return new ChatFormat(CHATML, new Template(CHATML), layout);
 }

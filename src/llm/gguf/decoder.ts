@@ -97,13 +97,13 @@ class Decoder {
       this.#say("reasoning", closed ? at : settledLength(pending, [thinking.close]));
       if (closed) break;
     }
-    if (!closed) {
+    if (closed) this.#settled += thinking.close.length;
+    else {
       this.#say("reasoning");
       if (this.#stopped === "ended" || this.#draft.tokens.length >= this.#job.maxTokens) return undefined;
       this.#stopped = undefined;
-      this.#draft.write(thinking.close);
+      this.#force(`\n${thinking.close}`);
     }
-    this.#settled += thinking.close.length;
     if (dialect.answer && this.#job.grammar && this.#offered.length === 0) this.#force(dialect.answer);
     return () => this.#speak();
   }
@@ -127,11 +127,17 @@ class Decoder {
     const silent = this.#said.text === "";
     const watching = this.#job.grammar && this.#refused.length < MOST_REFUSALS;
     const tagged = watching ? dialect.tagged : undefined;
-    const markers = [silent ? thinking.open : [], tagged?.opener ?? [], dialect.framing ?? []].flat();
+    const markers = [
+      silent ? thinking.open : [],
+      tagged?.opener ?? [],
+      dialect.framing ?? [],
+      dialect.stop ?? [],
+    ].flat();
     const found = firstMarker(pending, markers);
     if (found) {
       this.#say("text", found.at);
       if (found.marker === tagged?.opener) return this.#open(tagged.form, found.marker.length, dialect.parallel);
+      if (found.marker === dialect.stop) return async () => this.#finish();
       this.#settled += found.marker.length;
       return found.marker === thinking.open ? () => this.#think() : this.#scan();
     }
@@ -179,6 +185,10 @@ class Decoder {
       if (pending.endsWith(opener)) return this.#open(form, pending.length, true);
     }
     // Every call is whole, even if the cap fell here.
+    return this.#finish();
+  }
+
+  #finish(): undefined {
     this.#stopped = "ended";
     this.#draft.cut(this.#settled);
     return undefined;

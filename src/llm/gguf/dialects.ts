@@ -31,6 +31,8 @@ export interface Dialect {
   framing?: readonly string[];
   /** Commits the model to an answer once it has thought. */
   answer?: string;
+  /** Text that ends the reply. */
+  stop?: string;
 }
 
 /** Also taught, in the system prompt, to every model whose template fits no row. */

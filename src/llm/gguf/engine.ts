@@ -13,7 +13,7 @@ import { sample } from "./sampler.ts";
 import { type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 
 /** The library drops old tokens when its context fills, so it is kept a little larger than the window. */
-const CONTEXT_SLACK = 32;
+const CONTEXT_SLACK = 64;
 /** A prompt that leaves less room than this for the reply does not fit. */
 const LEAST_REPLY = 64;
 const THINKING_TOKENS = 1024;

@@ -20,6 +20,7 @@ char ::= [^"\\\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
 value ::= string | number | boolean | null | array | object
 array ::= "[" ws (value ("," ws value)* ws)? "]"
 object ::= "{" ws (key ":" ws value ("," ws key ":" ws value)* ws)? "}"
+word ::= [a-zA-Z0-9_.-]+
 id ::= [a-zA-Z0-9]{9}`;
 
 function escaped(char: string): string {
@@ -53,12 +54,29 @@ function untilRules(name: string, closer: string): string[] {
   });
 }
 
+interface Members {
+  required: string[];
+  optional: string[];
+  /** Keys that the schema does not list are allowed. */
+  open: boolean;
+}
+
+function membersOf(shape: Shape, rule: (property: Property) => string): Members {
+  const properties = propertiesOf(shape);
+  return {
+    required: properties.filter(({ required }) => required).map(rule),
+    optional: properties.filter(({ required }) => !required).map(rule),
+    open: Boolean(shape.additionalProperties ?? (shape.patternProperties || !shape.properties)),
+  };
+}
+
 /** Required members come first and in order; the rest follow in any order. */
-function membersRule(required: string[], optional: string[], separator: string, open: boolean): string {
-  const repeats = open || optional.length > MOST_REPEATS ? "*" : `{0,${optional.length}}`;
-  const rest = optional.length > 0 ? `(${separator} ${either(optional)})${repeats}` : "";
+function membersRule({ required, optional, open }: Members, unlisted: string, separator: string): string {
+  const others = open ? [...optional, unlisted] : optional;
+  const repeats = open || others.length > MOST_REPEATS ? "*" : `{0,${others.length}}`;
+  const rest = others.length > 0 ? `(${separator} ${either(others)})${repeats}` : "";
   if (required.length > 0) return `${required.join(` ${separator} `)} ${rest}`;
-  return optional.length > 0 ? `(${either(optional)} ${rest})?` : "";
+  return others.length > 0 ? `(${either(others)} ${rest})?` : '""';
 }
 
 /** Gathers the rules for one tool's arguments. */
@@ -130,19 +148,15 @@ class ArgumentRules {
   #object(shape: Shape): string {
     const member = ({ key, schema }: Property): string =>
       `${literal(this.#notation === "gemma" ? key : JSON.stringify(key))} ":" ws ${this.#value(schema)}`;
-    const [required, optional] = split(shape, member);
-    const open = Boolean(shape.additionalProperties ?? (shape.patternProperties || !shape.properties));
-    if (open) optional.push(`key ":" ws ${this.#value(shape.additionalProperties)}`);
-    return `"{" ws ${membersRule(required, optional, '"," ws', open)} ws "}"`;
+    const unlisted = `key ":" ws ${this.#value(shape.additionalProperties)}`;
+    return `"{" ws ${membersRule(membersOf(shape, member), unlisted, '"," ws')} ws "}"`;
   }
 
   #tags(shape: Shape, tags: Tags): string {
     const member = ({ key, schema }: Property): string =>
       `${formRule(tags.before, { $key: literal(key) })} ${this.#tagged(schema, tags)}`;
-    const [required, optional] = split(shape, member);
-    const open = Boolean(shape.additionalProperties ?? (shape.patternProperties || !shape.properties));
-    if (open) optional.push(`${formRule(tags.before, { $key: "[a-zA-Z0-9_.-]+" })} raw`);
-    return `"" ${membersRule(required, optional, "", open)}`;
+    const unlisted = `${formRule(tags.before, { $key: "word" })} raw`;
+    return membersRule(membersOf(shape, member), unlisted, "");
   }
 
   #tagged(schema: unknown, tags: Tags): string {
@@ -157,15 +171,9 @@ class ArgumentRules {
   }
 }
 
-function split(shape: Shape, rule: (property: Property) => string): [required: string[], optional: string[]] {
-  const properties = propertiesOf(shape);
-  const rules = (required: boolean): string[] => properties.filter((each) => each.required === required).map(rule);
-  return [rules(true), rules(false)];
-}
-
 function notationRules(notation: Dialect["notation"]): string[] {
   if (notation === "gemma") {
-    return [`string ::= ${literal(GEMMA_QUOTE)} raw`, "key ::= [a-zA-Z0-9_.-]+", ...untilRules("raw", GEMMA_QUOTE)];
+    return [`string ::= ${literal(GEMMA_QUOTE)} raw`, "key ::= word", ...untilRules("raw", GEMMA_QUOTE)];
   }
   const json = ['string ::= ["] char* ["]', "key ::= string"];
   return notation === "json" ? json : [...json, ...untilRules("raw", notation.after)];

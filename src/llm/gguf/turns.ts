@@ -2,7 +2,11 @@
 import { createHash } from "node:crypto";
 import type { Message, ToolCall, ToolSpec } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
+import { objectOf, textOf } from "../loose-json.ts";
 import type { Dialect } from "./dialects.ts";
+import { propertiesOf, shapesOf } from "./schema.ts";
+
+const SCHEMA_DEPTH = 4;
 
 export interface Layout {
   dialect: Dialect;
@@ -11,6 +15,8 @@ export interface Layout {
   systemRole: boolean;
   /** Mistral's templates refuse a user message straight after a result. */
   userAfterResult: boolean;
+  /** Templates that walk a schema throw on what they do not expect, and some on a missing list of tools. */
+  anySchema: boolean;
 }
 
 export interface Turn extends JsonObject {
@@ -18,10 +24,34 @@ export interface Turn extends JsonObject {
   content: string;
 }
 
-export function toolsFor(tools: readonly ToolSpec[]): JsonObject[] {
+/** One type and a description at every level. Only the model is told this; the grammar follows the real schema. */
+function simplified(schema: unknown, root: JsonObject, depth: number): JsonObject {
+  const [shape = {}] = shapesOf(schema, root);
+  const { type = "string" } = shape;
+  const inner = (part: unknown): JsonObject => simplified(depth > 0 ? part : {}, root, depth - 1);
+  const properties = propertiesOf(shape);
+  return {
+    type,
+    description: textOf(objectOf(schema).description ?? shape.description),
+    ...(shape.enum && { enum: shape.enum }),
+    ...(type === "array" && { items: inner(shape.items) }),
+    ...(type === "object" && {
+      properties: Object.fromEntries(properties.map((property) => [property.key, inner(property.schema)])),
+      required: properties.filter(({ required }) => required).map(({ key }) => key),
+    }),
+  };
+}
+
+/** The template's `tools`. */
+export function toolsFor({ native, anySchema }: Layout, tools: readonly ToolSpec[]): JsonObject[] | undefined {
+  if (!native || (anySchema && tools.length === 0)) return undefined;
   return tools.map(({ name, description, parameters }) => ({
     type: "function",
-    function: { name, description, parameters },
+    function: {
+      name,
+      description,
+      parameters: anySchema ? parameters : simplified(parameters, parameters, SCHEMA_DEPTH),
+    },
   }));
 }
 

@@ -29,6 +29,7 @@ function unprintableBytes(): number[] {
 
 export function vocabularyOf(model: LlamaModel): Vocabulary {
   const { tokens, token_type: types, model: family } = model.fileInfo.metadata.tokenizer.ggml;
+  const template = model.fileInfo.metadata.tokenizer.chat_template ?? "";
   const typeOf = (token: number): number => types?.[token] ?? NORMAL;
   const unprintable = unprintableBytes();
   const lineEnd = model.tokenize("\n");
@@ -43,10 +44,12 @@ export function vocabularyOf(model: LlamaModel): Vocabulary {
       return Uint8Array.from(spelling, (char) => unprintable[char.charCodeAt(0) - 256] ?? char.charCodeAt(0));
     },
     ends: (token) => model.isEogToken(token),
-    specials: tokens.filter((text, token) => {
-      const type = typeOf(token);
-      return type === CONTROL || (type !== NORMAL && type !== BYTE && /^[<[].+[>\]]$/.test(text));
-    }),
+    // Some markup, such as Qwen's `<tool_call>`, is not marked as control, but its template gives it away.
+    specials: tokens.filter(
+      (text, token) =>
+        typeOf(token) === CONTROL ||
+        (typeOf(token) !== NORMAL && /^[<[].+[>\]]$/.test(text) && template.includes(text)),
+    ),
     bos: model.tokens.bosString ?? "",
     eos: model.tokens.eosString ?? "",
     start: model.tokens.shouldPrependBosToken ? (model.tokens.bos ?? undefined) : undefined,

@@ -1,0 +1,125 @@
+import { expect, test } from "vitest";
+import { type Decoding, decode } from "../../../src/llm/gguf/decoder.ts";
+import { DIALECTS, HERMES, thinkingIn } from "../../../src/llm/gguf/dialects.ts";
+import { byteVocabulary, GREP, READ, spell } from "./families.ts";
+
+const CALL = '<tool_call>\n{"name": "Read", "arguments": {"file_path": "a"}}\n</tool_call>';
+
+/** The model writes the first of `scripts` that goes on from its reply so far with a token that is not banned. */
+async function written(scripts: string[], changes: Partial<Decoding> = {}, specials: string[] = []) {
+  const vocabulary = byteVocabulary(specials);
+  const options = scripts.map((script) => vocabulary.encode(`${script}<|im_end|>`, true));
+  const streamed = { text: "", reasoning: "", call: "" };
+  const reply = await decode({
+    vocabulary,
+    dialect: HERMES,
+    thinking: thinkingIn(""),
+    startsThinking: false,
+    tools: [READ, GREP],
+    surface: ["Read", "Grep"],
+    grammar: true,
+    maxTokens: 4000,
+    thinkingTokens: 1000,
+    async *sample(sofar, { banned = [] }) {
+      for (;;) {
+        const fits = (tokens) =>
+          sofar.every((token, at) => token === tokens[at]) && !banned.includes(tokens[sofar.length]);
+        yield options.find(fits)[sofar.length];
+      }
+    },
+    report(channel, text) {
+      streamed[channel] += text;
+    },
+    ...changes,
+  });
+  return { ...reply, streamed, replayed: spell(vocabulary, reply.tokens) };
+}
+
+test("thoughts, text and calls each stream on their own channel, with no marker or half character astray", async () => {
+  const script = `<think>a < b</think>\n\n日本 <tool 😀${CALL}\n${CALL}`;
+  const reply = await written([script]);
+  expect(reply).toMatchObject({ reasoning: "a < b", text: "日本 <tool 😀", truncated: false, replayed: script });
+  expect(reply.calls.map((call) => call.arguments)).toEqual([{ file_path: "a" }, { file_path: "a" }]);
+  expect(reply.streamed).toEqual({ reasoning: "a < b", text: "日本 <tool 😀", call: `${CALL}\n${CALL}` });
+});
+
+test("a think tag inside an answer is only text", async () => {
+  expect(await written(["Use <think> tags."])).toMatchObject({ text: "Use <think> tags.", reasoning: "" });
+});
+
+test("thoughts are closed at their cap, and the answer follows", async () => {
+  const reply = await written(["0123456789 and on", "0123456789\n</think>Done."], {
+    startsThinking: true,
+    thinkingTokens: 10,
+  });
+  expect(reply).toMatchObject({ reasoning: "0123456789", text: "Done.", truncated: false });
+});
+
+test("what a token holds past the opener is taken back, and written again under the grammar", async () => {
+  const reply = await written(["<tool_call>junk", CALL], {}, [">junk"]);
+  expect(reply.replayed).toBe(CALL);
+});
+
+test.each([
+  ["as one token", CALL, ["<tool_call>"]],
+  ["spelled out", CALL, []],
+  ["as bare JSON", '{"name": "Read", "arguments": {"file_path": "a"}}', []],
+])("with tools closed, a call cannot be opened %s", async (_, call, specials) => {
+  const reply = await written([call, "It is {a} <b>."], { surface: [] }, specials);
+  expect(reply).toMatchObject({ text: "It is {a} <b>.", calls: [], replayed: "It is {a} <b>." });
+  expect(reply.streamed).toMatchObject({ text: "It is {a} <b>.", call: "" });
+});
+
+test("with tools closed, gpt-oss goes from its thoughts to its answer", async () => {
+  const thought = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>";
+  const changes = {
+    surface: [],
+    dialect: DIALECTS.find(({ name }) => name === "harmony"),
+    thinking: thinkingIn(thought),
+  };
+  const reply = await written([`${thought}commentary to=functions.Read`, `${thought}final<|message|>Here.`], changes);
+  expect(reply).toMatchObject({ reasoning: "Hm.", text: "Here.", calls: [] });
+});
+
+test("an answer that is JSON with a name is no call", async () => {
+  const answer = '```json\n{"name": "my-package", "version": "1.0.0"}\n```';
+  expect(await written([answer])).toMatchObject({ text: answer, calls: [] });
+});
+
+test("with the grammar switched off, a call stays in the text", async () => {
+  expect(await written([CALL], { grammar: false, surface: [] })).toMatchObject({ text: CALL, calls: [] });
+});
+
+test("a call that the cap cuts has no arguments, and one that it just spares is whole", async () => {
+  const cut = await written([CALL], { maxTokens: CALL.length - 16 });
+  expect(cut).toMatchObject({ truncated: true, calls: [{ tool: "Read", arguments: {}, fault: "cut_off" }] });
+  const whole = await written([CALL], { maxTokens: CALL.length });
+  expect([whole.truncated, whole.calls[0].fault]).toEqual([false, undefined]);
+});
+
+test("an answer that goes in circles is stopped after one round, and marked as cut", async () => {
+  const reply = await written([`Look: ${"it is in a.ts. ".repeat(200)}`]);
+  expect(reply).toMatchObject({ text: "Look: it is in a.ts.", truncated: true });
+  expect(reply.sampled).toBeLessThan(120);
+});
+
+test("thoughts that go in circles are closed, and the answer follows", async () => {
+  const reply = await written(["Wait. ".repeat(200), "Wait. \n</think>Done."], { startsThinking: true });
+  expect(reply).toMatchObject({ reasoning: "Wait.", text: "Done.", truncated: false });
+});
+
+test("repetitive code in a call is copied whole", async () => {
+  const pattern = "[0, 0, 0, 0],\n".repeat(40);
+  const reply = await written([`<tool_call>{"name": "Grep", "arguments": ${JSON.stringify({ pattern })}}</tool_call>`]);
+  expect(reply.calls[0].arguments).toEqual({ pattern });
+});
+
+test("a model that calls without end is stopped with whole calls", async () => {
+  const reply = await written([CALL.repeat(30)]);
+  expect([reply.calls.length, reply.calls.some((call) => call.fault)]).toEqual([8, false]);
+});
+
+test("an end of turn that is only text ends the reply", async () => {
+  const reply = await written(["Done.<|stop|>user: more"], { dialect: { ...HERMES, stop: "<|stop|>" } });
+  expect(reply).toMatchObject({ text: "Done.", replayed: "Done.", truncated: false });
+});
