@@ -1,4 +1,5 @@
 /** Follows one turn from a command that cannot be asked anything, and prints it as text or as JSON lines. */
+import { userConfigOf } from "../config/places.ts";
 import type { Target } from "../protocol/commands.ts";
 import type { Connection } from "../protocol/connection.ts";
 import type { Event, EventOf } from "../protocol/events.ts";
@@ -97,8 +98,8 @@ function printEnding(result: TurnResult, { launch, session, json }: Turn, approv
   if (!json) for (const line of receiptOf(result)) tell(line);
   if (result.outcome !== "awaiting_approval") return;
 
-  const { config } = launch.flags;
-  const which = config ? `${session} --config '${config.replaceAll("'", "'\\''")}'` : session;
+  const { path, named } = userConfigOf(launch);
+  const which = named ? `${session} --config '${path.replaceAll("'", "'\\''")}'` : session;
   if (approval) tell(`${approval.title} needs approval: ${approval.reason}`);
   tell(`  turnstile approve ${which}\n  turnstile reject ${which} [--reason TEXT]`);
 }

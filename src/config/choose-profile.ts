@@ -19,7 +19,7 @@ export function chooseProfile(
   launch: Launch,
   remembered: Preferences,
 ): { profile?: Profile; profiles: Profile[]; warnings: string[] } {
-  const { flags, env, cwd } = launch;
+  const { flags, env } = launch;
   const warnings: string[] = [];
   const drafts = draftsOf(layers);
   const usual = applyEnvironment(drafts, defaultName(drafts, layers), launch);
@@ -35,15 +35,11 @@ export function chooseProfile(
   const keepsModel = !lost && (flags.profile === undefined || flags.profile === remembered.profile);
   const model = flags.model ?? (keepsModel ? remembered.model : undefined);
   if (model) {
-    const draft = name === undefined ? undefined : drafts.get(name);
     // llama-server names its models by their files, so a name given together with a server's profile is no path.
     const paired = flags.profile !== undefined || (flags.model === undefined && recalled !== undefined);
-    const fits = draft && (backendOf(draft.config) === "gguf" || paired || !looksLikeGguf(model));
-    const host: Draft = fits
-      ? draft
-      : { name: FROM_FLAG, config: { backend: "gguf" }, base: cwd, nameOf: () => "--model" };
-    name = host.name;
-    drafts.set(name, { ...host, config: { ...host.config, backend: backendOf(host.config), model }, base: cwd });
+    const draft = withModel(drafts.get(name ?? ""), model, paired, launch);
+    name = draft.name;
+    drafts.set(name, draft);
   }
 
   const profiles = [...drafts.values()].map((draft) => resolveProfile(draft, env));
@@ -52,6 +48,21 @@ export function chooseProfile(
     warnings.push(`The profile "${profile.name}" takes its key from ${profile.apiKeyEnv}, which is not set.`);
   }
   return { profile, profiles, warnings };
+}
+
+/** The draft with another model, or a profile of its own for a file that the draft's back end could not run. */
+function withModel(draft: Draft | undefined, model: string, paired: boolean, { cwd, env }: Launch): Draft {
+  const backend = draft && backendOf(draft.config);
+  if (draft && (backend === "gguf" || paired || !looksLikeGguf(model))) {
+    return { ...draft, config: { ...draft.config, backend, model }, base: cwd };
+  }
+  const given = profileFromEnv(env);
+  const config: ProfileConfig = { ...(isServer(given) ? {} : given), backend: "gguf", model };
+  return { name: FROM_FLAG, config, base: cwd, nameOf: variableOf };
+}
+
+function variableOf(key: string): string {
+  return variableFor(key, PROFILE_VARIABLES);
 }
 
 function draftsOf(layers: readonly Layer[]): Drafts {
@@ -85,7 +96,6 @@ function defaultName(drafts: Drafts, layers: readonly Layer[]): string | undefin
  */
 function applyEnvironment(drafts: Drafts, usual: string | undefined, { env, flags, cwd }: Launch): string | undefined {
   const given = profileFromEnv(env);
-  const variable = (key: string): string => variableFor(key, PROFILE_VARIABLES);
   const target = drafts.get(flags.profile ?? usual ?? "");
   const bringsFile =
     given.model !== undefined && looksLikeGguf(given.model) && !(target && backendOf(target.config) === "gguf");
@@ -95,7 +105,7 @@ function applyEnvironment(drafts: Drafts, usual: string | undefined, { env, flag
       name: FROM_ENV,
       config,
       base: given.model ? cwd : (drafts.get(usual ?? "")?.base ?? cwd),
-      nameOf: variable,
+      nameOf: variableOf,
     });
     return FROM_ENV;
   }
@@ -104,7 +114,7 @@ function applyEnvironment(drafts: Drafts, usual: string | undefined, { env, flag
       name: target.name,
       config: { ...target.config, backend: backendOf(target.config), ...given },
       base: given.model ? cwd : target.base,
-      nameOf: (key) => (key in given ? variable(key) : target.nameOf(key)),
+      nameOf: (key) => (key in given ? variableOf(key) : target.nameOf(key)),
     });
   } else if (given.model && !flags.model && !flags.profile) {
     throw new TurnstileError(

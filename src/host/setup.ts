@@ -1,6 +1,5 @@
 /** What a person settles before the first prompt: a model, trust in the workspace, and its check. */
 import { statSync } from "node:fs";
-import { totalmem } from "node:os";
 import { saveDecisions } from "../config/decisions.ts";
 import { extendConfig } from "../config/extend.ts";
 import { merge, readSources } from "../config/layers.ts";
@@ -15,8 +14,9 @@ import { messageOf, TurnstileError } from "../protocol/errors.ts";
 import type { EventOf } from "../protocol/events.ts";
 import type { Launch } from "../protocol/values.ts";
 
-/** An offer, with the profile that choosing it saves. */
-type Candidate = ModelOffer & { name: string; profile: ProfileConfig };
+/** A profile to save, and its name. */
+type Choice = { name: string; profile: ProfileConfig };
+type Candidate = ModelOffer & Choice;
 
 interface DownloadOptions {
   signal: AbortSignal;
@@ -44,7 +44,7 @@ export async function chooseModel(
   options: DownloadOptions,
 ): Promise<void> {
   const settings = loadSettings(launch);
-  const { name, profile } = "path" in choice ? typed(choice.path, launch) : await offered(choice.offer, settings);
+  const { name, profile } = "path" in choice ? await typed(choice.path, launch) : await offered(choice.offer, settings);
   if (profile.backend === "gguf" && profile.model?.startsWith("hf:")) await download(profile.model, settings, options);
   extendConfig(
     userConfigOf(launch).path,
@@ -124,8 +124,7 @@ function hostedModels({ env }: Settings): Candidate[] {
 
 async function defaultDownload(): Promise<Candidate> {
   const { defaultModel } = await import("../llm/gguf/library.ts");
-  // In a container the limit is the memory that counts.
-  const { uri, label, bytes } = defaultModel(Math.min(totalmem(), process.constrainedMemory() || totalmem()));
+  const { uri, label, bytes } = defaultModel();
   return { id: "download", label, detail: `download ${gigabytes(bytes)}, then works offline`, ...gguf(uri) };
 }
 
@@ -137,15 +136,16 @@ async function offered(id: string, settings: Settings): Promise<Candidate> {
   return found;
 }
 
-function typed(written: string, { cwd, env }: Launch): Pick<Candidate, "name" | "profile"> {
+async function typed(written: string, { cwd, env }: Launch): Promise<Choice> {
   const name = written.trim();
   if (name.startsWith("hf:")) return gguf(name);
   const path = expandPath(name, cwd, env);
-  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return gguf(path);
-  throw new TurnstileError(
-    "usage",
-    `There is no file at ${path}. Give the path of a .gguf file, or hf:owner/repo:quant.`,
-  );
+  const remedy = "Give the path of a .gguf file, or hf:owner/repo:quant.";
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new TurnstileError("usage", `There is no file at ${path}. ${remedy}`);
+  const { isGguf } = await import("../llm/gguf/model-file.ts");
+  if (!(await isGguf(path))) throw new TurnstileError("usage", `${path} is not a GGUF file. ${remedy}`);
+  return gguf(path);
 }
 
 async function download(uri: string, settings: Settings, { signal, report }: DownloadOptions): Promise<void> {
@@ -160,7 +160,7 @@ async function download(uri: string, settings: Settings, { signal, report }: Dow
   }
 }
 
-function gguf(model: string): Pick<Candidate, "name" | "profile"> {
+function gguf(model: string): Choice {
   return { name: "local", profile: { backend: "gguf", model } };
 }
 

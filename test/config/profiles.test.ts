@@ -58,6 +58,16 @@ describe("--model", () => {
     expect(models).toEqual([path("ws/a.gguf"), path("home/b.gguf"), "hf:o/r:Q4_K_M"]);
   });
 
+  test("is tuned by the variables, unless they describe a server", () => {
+    const env = { TURNSTILE_CONTEXT_TOKENS: "4096" };
+    const windowWith = (more: object) =>
+      place({}, { ...env, ...more }).load({ model: "a.gguf" }).profile?.contextTokens;
+    expect([windowWith({}), windowWith({ TURNSTILE_BASE_URL: "http://one.test", TURNSTILE_MODEL: "m" })]).toEqual([
+      4096,
+      undefined,
+    ]);
+  });
+
   test("names a model on the profile's server, unless it is a file", () => {
     const { load } = place({ [USER]: TWO });
     expect(load({ model: "org/other" }).profile).toMatchObject({ name: "server", model: "org/other" });
