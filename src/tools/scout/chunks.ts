@@ -79,11 +79,14 @@ function startOf(head: number, lines: readonly string[], comments: readonly bool
 function endOf(head: number, lines: readonly string[], comments: readonly boolean[]): number {
   const indent = indentOf(lines[head] ?? "");
   let end = head;
+  // Directives carry other definitions on, so a header of nothing but macros would be read again for each.
+  const isMacro = /^\s*#\s?define/.test(lines[head] ?? "");
+  if (isMacro && !lines[head]?.endsWith("\\")) return head;
   for (let at = head + 1; at < lines.length; at += 1) {
     const line = lines[at] ?? "";
     const depth = indentOf(line);
     if (depth > indent) end = at;
-    else if (depth < 0 || comments[at] || CONTINUES.test(line)) continue;
+    else if (depth < 0 || comments[at] || (!isMacro && CONTINUES.test(line))) continue;
     else return depth === indent && CLOSES.test(line) ? at : end;
   }
   return end;

@@ -3,45 +3,59 @@
 export const DEFINING_WORDS =
   "function\\*?|def|fn|func|fun|sub|class|struct|enum|union|trait|interface|type|record|object|module|mod|impl|macro_rules!|# ?define";
 
-const NAME = String.raw`([\p{L}_$][\p{L}\d_$]*)`;
-const MODIFIERS = String.raw`(?:(?:export|default|declare|pub(?:\([\w ]+\))?|public|private|protected|internal|static|final|abstract|sealed|async|unsafe|const|extern(?: "\w+")?|inline|override|readonly|open|data|local|typedef|return|template ?<.*>) +)*`;
-const FUNCTION_VALUE = String.raw`(?:async +)?(?:function\b|class\b|(?:<.*>)?\(.*\)(?:: .*)? *=>|[\w$]+ *=>|\($)`;
+const NAME = String.raw`([A-Za-z_$\u00c0-\uffff][\w$\u00c0-\uffff]*)`;
+const MODIFIERS = String.raw`(?:(?:export|default|declare|pub(?:\([\w ]+\))?|public|private|protected|internal|static|final|abstract|sealed|async|unsafe|const|extern(?: "\w+")?|inline|override|readonly|open|data|local|typedef|return|template ?<[^;(]*>) ){0,5}`;
+/** Go's receiver, Rust's `Trait for`, Ruby's `self.`, and C++'s `enum class` or an export macro. */
+const BEFORE_NAME = String.raw`(?:\([^()]*\) |\S+ for |class |self\.|[A-Z]+_[A-Z_]+ (?=\w))?`;
+/** `struct point p;` and `class Later;` define nothing. */
+const NO_BODY = String.raw`[\w$]*(?:;|,$| \*?\w+[;,)])`;
+const FUNCTION_VALUE = String.raw`(?:async )?(?:function\b|class\b|(?:<[^(]*>)?\((?:$|.*\)(?:: [^=]*)? ?=>)|[\w$]+ ?=>)`;
 
 const SHAPES = [
-  // Go's receiver, Rust's `impl<T> Trait for`, and C++'s `enum class` or `class EXPORT` may come before the name.
-  String.raw`^\s*${MODIFIERS}(?:${DEFINING_WORDS})(?:<.*?>)? +(?:\(.*?\) *|\S+ for |class |self\.|[A-Z]+_[A-Z_]+ (?=\w))?${NAME}(?![\w$]*(?:;|,$| +\*?\w+[;,)]))`,
-  String.raw`^\s*${MODIFIERS}(?:(?:let|var) +)?(?:[\w$.]+ = )?(?:[\w$]+\.)*#?${NAME}(?:: [^=]+)? *[=:] *${FUNCTION_VALUE}`,
-  String.raw`[(,] *(?:async +)?function ${NAME}`,
-  // Variables count only at the margin, or when they are spelt as constants.
-  String.raw`^(?:export +|pub(?:\(\w+\))? +)?(?:const|let|var|static|val) +(?:mut +)?${NAME}(?!.*\brequire\()`,
-  String.raw`^(?:(?:module\.)?exports\.)?${NAME}(?:: [^=]+)? = `,
-  String.raw`^\s*(?:[\w<>[\]()]+ +)*([A-Z][A-Z\d_]{2,})(?::[^=]+)? += `,
-].map((shape) => new RegExp(shape, "u"));
+  `^${MODIFIERS}(?:${DEFINING_WORDS})(?:<.*?>)? +${BEFORE_NAME}${NAME}(?!${NO_BODY})`,
+  String.raw`^${MODIFIERS}(?:let |var )?(?:[\w$.]+ = )?(?:[\w$]+\.)*#?${NAME}(?:: [^=]+)? ?[=:] ?${FUNCTION_VALUE}`,
+  `[(,] ?(?:async )?function ${NAME}`,
+  String.raw`^(?:[\w<>[\]()]+ ){0,6}([A-Z][A-Z\d_]{2,}|k[A-Z]\w+)(?::[^=]+)? += `,
+].map((shape) => new RegExp(shape));
+
+/** Indented, these would be local variables. */
+const SHAPES_AT_MARGIN = [
+  String.raw`^(?:export |pub(?:\(\w+\))? )?(?:const|let|var|static(?= (?:mut )?\w+:)|val) (?:mut )?${NAME}(?= *[:=;]| [\w*[\].]+(?: =|$))(?!.*\brequire\()`,
+  String.raw`^(?:(?:module\.)?exports\.)?${NAME}(?:: [^=]+)? = (?!\1;?$)`,
+].map((shape) => new RegExp(shape));
 
 /** Types, then a name and its parenthesis: a method, or a function of the C family, if a body follows. */
-const HEADER = new RegExp(String.raw`^\s*(?:[\w$:<>,.?*&@[\] ]*[ *&:])?[~#]?${NAME}(?:<[^()]*>)? ?\(`, "u");
+const HEADER = new RegExp(String.raw`^(?:[\w$:<>,.?*&@[\] ]*[ *&:])?[~#]?${NAME}(?:<[^()]*>)? ?\(`);
 const STATEMENT =
-  /^\s*(?:\*\s|(?:if|else|for|while|switch|catch|do|try|return|new|throw|await|case|match|with|go|defer|func|function|synchronized|yield)\b)/;
+  /^(?:if|elif|else|for|foreach|while|switch|catch|try|return|new|throw|await|case|go|defer|func|function|yield)\b|^(?:match|with|synchronized|using|lock) \(?|^[,:.]/;
 const BODY_FOLLOWS = /^\s*(?:(?::|->|const|noexcept|override|final|throws)[^;]*?)?\{/;
 const LONGEST_LINE = 240;
 
-/** `following` is the next few lines, where a header's parameters may end. */
+/** `following` gives the next few lines, where a header's parameters may end. */
 export function nameDefinedBy(line: string, following: () => string = () => ""): string | undefined {
-  const start = line.slice(0, LONGEST_LINE);
-  for (const shape of SHAPES) {
-    const name = shape.exec(start)?.[1];
+  const text = line.trimStart().slice(0, LONGEST_LINE);
+  if (text.length < 4) return undefined;
+  const name = firstName(SHAPES, text) ?? (line[0] === text[0] ? firstName(SHAPES_AT_MARGIN, text) : undefined);
+  if (name !== undefined || text.endsWith(";") || !text.includes("(") || STATEMENT.test(text)) return name;
+  const header = HEADER.exec(text);
+  if (!header) return undefined;
+  return BODY_FOLLOWS.test(afterParameters(`${text.slice(header[0].length)}\n${following()}`)) ? header[1] : undefined;
+}
+
+function firstName(shapes: readonly RegExp[], text: string): string | undefined {
+  for (const shape of shapes) {
+    const name = shape.exec(text)?.[1];
     if (name !== undefined) return name;
   }
-  const header = STATEMENT.test(start) || start.endsWith(";") ? null : HEADER.exec(start);
-  if (!header) return undefined;
-  return BODY_FOLLOWS.test(afterParameters(`${start.slice(header[0].length)}\n${following()}`)) ? header[1] : undefined;
+  return undefined;
 }
 
 function afterParameters(text: string): string {
   let depth = 1;
-  for (const { 0: bracket, index } of text.matchAll(/[()]/g)) {
-    depth += bracket === "(" ? 1 : -1;
-    if (depth === 0) return text.slice(index + 1);
+  for (let at = 0; at < text.length; at += 1) {
+    if (text[at] === "(") depth += 1;
+    if (text[at] === ")") depth -= 1;
+    if (depth === 0) return text.slice(at + 1);
   }
   return "";
 }

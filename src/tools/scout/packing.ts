@@ -20,17 +20,17 @@ const GLIMPSE_SHARE = 0.08;
 /** With less room than this, a passage would be a scrap. */
 const SMALLEST_PASSAGE = 200;
 const OPENING_LINES = 6;
+const SHORT_FILE = 30;
 const LONGEST_LINE = 240;
 const GAP = "…";
 
 export function pack(passages: readonly Passage[], room: number): Packed {
   const sheets = new Map<string, Sheet>();
   let left = room;
-  const show = (passage: Passage, allowance: number): void => {
-    const { source, lines } = passage;
+  const show = ({ source, lines }: Passage, wanted: readonly number[], allowance: number): void => {
     const sheet = sheets.get(source.path) ?? { source, lines, shown: new Set() };
     const floor = Math.max(0, left - allowance);
-    for (const at of bridged(linesByWorth(passage), sheet.shown)) {
+    for (const at of bridged(wanted, sheet.shown)) {
       if (sheet.shown.has(at)) continue;
       const cost = costOf(at, sheet);
       if (cost > left - floor) break;
@@ -39,13 +39,17 @@ export function pack(passages: readonly Passage[], room: number): Packed {
       sheets.set(source.path, sheet);
     }
   };
+  const begun = [];
   for (const [place, passage] of passages.entries()) {
+    if (place > 0 && left < SMALLEST_PASSAGE) break;
     const share = passage.glimpse ? GLIMPSE_SHARE : (SHARES[place] ?? SHARES[2]);
-    if (place === 0 || left >= SMALLEST_PASSAGE) show(passage, Math.max(share * room, 2 * SMALLEST_PASSAGE));
+    show(passage, linesByWorth(passage), Math.max(share * room, 2 * SMALLEST_PASSAGE));
+    begun.push(passage);
   }
-  for (const passage of passages) {
-    if (sheets.has(passage.source.path)) show(passage, left);
-  }
+  for (const passage of begun) show(passage, linesByWorth(passage), left);
+  // The rest of a short file is the constants and imports that its passage refers to.
+  const [best] = passages;
+  if (best && !best.glimpse && best.lines.length <= SHORT_FILE) show(best, [...best.lines.keys()], left);
   return { text: [...sheets.values()].map(textOf).join("\n\n"), sightings: [...sheets.values()].map(sightingOf) };
 }
 

@@ -1,7 +1,7 @@
 /** Ranks the chunks of the shortlisted files: by the symbols that the question names, then by its words. */
 import { splitLines } from "../../workspace/text.ts";
 import { type Chunk, chunksOf, commentsIn } from "./chunks.ts";
-import { anyOf, type Query } from "./query.ts";
+import { anyOf, type Intent, isAmong, type Query } from "./query.ts";
 import { rarityOf, relevanceOf, type Wording } from "./relevance.ts";
 import { type Source, standingOf } from "./source.ts";
 import { finderFor, type Hit } from "./terms.ts";
@@ -20,19 +20,22 @@ export interface Passage {
 
 type Candidate = Wording & Pick<Passage, "source" | "lines" | "comments">;
 
-/** What a chunk does with a symbol that the question names. A mention is in a comment or an import. */
+/** What a chunk does with a symbol that the question names. It declares one in a single line, or with other capitals; a mention is in a comment or an import. */
 type Role = "defines" | "declares" | "uses" | "mentions" | "none";
 
 /** In units of about the most that words alone can score. */
-const WORTH: Record<Query["intent"], Record<Role, number>> = {
+const WORTH: Record<Intent, Record<Role, number>> = {
   definition: { defines: 8, declares: 5, uses: 0.8, mentions: 0.3, none: 0 },
   uses: { defines: 1.5, declares: 1, uses: 3, mentions: 0.3, none: 0 },
   explanation: { defines: 3, declares: 2, uses: 1, mentions: 0.2, none: 0 },
   overview: { defines: 0, declares: 0, uses: 0, mentions: 0, none: 0 },
 };
+/** A name that the workspace does not define may be only a word. */
+const UNDEFINED_SYMBOL = 0.2;
 /** A passage below this share of the best one's score would only distract. */
 const WEAKEST = 0.25;
 const MOST_PASSAGES = 24;
+const MOST_FOR_A_NAME = 6;
 const IMPORT =
   /^\s*(?:import|from|use|using|package|#include|export (?:\{|\*|type \{))\s|\brequire\(|exports(?:\.\w+)? = \w+;?$/;
 const LISTED_NAME = /^\s*[\w$]+,?$/;
@@ -46,19 +49,26 @@ export function rank(sources: readonly Source[], query: Query): Passage[] {
   const standings = new Map(sources.map((source) => [source, standingFor(source, query)]));
   const symbol = new RegExp(`(?<![\\w$])${anyOf(query.symbols)}(?![\\w$])`);
 
-  const passages = candidates.map((candidate): Passage => {
+  const isName = query.intent === "uses" || candidates.some(({ chunk }) => isAmong(query.symbols, chunk.name));
+
+  const passages = candidates.flatMap((candidate): Passage[] => {
     const { source, lines, comments, chunk } = candidate;
-    const { score: words, spots } = relevanceOf(candidate, source.path, rarity, find);
+    const { score: words, coverage, spots } = relevanceOf(candidate, source.path, rarity, find);
     const { role, at } = roleOf(candidate, query.symbols, symbol);
-    const score = (words * substanceOf(candidate) + WORTH[query.intent][role] * unit) * (standings.get(source) ?? 1);
-    const focus = [...at, ...spots.map(({ line }) => line), chunk.head];
-    const glimpse = query.intent === "uses" || (query.onlySymbols && (role === "uses" || role === "mentions"));
-    return { source, lines, comments, chunk, score, focus, glimpse };
+    // Half of a name is another name.
+    if (role === "none" && (words === 0 || (query.onlySymbols && coverage < 1))) return [];
+    const worth = WORTH[query.intent][role] * (isName ? unit : UNDEFINED_SYMBOL * unit);
+    const score = (words * substanceOf(candidate) + worth) * (standings.get(source) ?? 1);
+    const focus = [...at, ...spots.map(({ line }) => line)];
+    const glimpse =
+      query.intent === "uses" || (isName && query.onlySymbols && (role === "uses" || role === "mentions"));
+    return [{ source, lines, comments, chunk, score, focus, glimpse }];
   });
   passages.push(...sources.flatMap((source) => namedFile(source, query, unit * (standings.get(source) ?? 1))));
   passages.sort((a, b) => b.score - a.score);
   const floor = WEAKEST * (passages[0]?.score ?? 0);
-  return passages.filter(({ score }) => score > floor).slice(0, MOST_PASSAGES);
+  const most = isName && query.onlySymbols && query.intent !== "uses" ? MOST_FOR_A_NAME : MOST_PASSAGES;
+  return passages.filter(({ score }) => score > floor).slice(0, most);
 }
 
 function standingFor({ path, text }: Source, { named, terms }: Query): number {
@@ -82,8 +92,7 @@ function candidatesIn(source: Source, hits: Hit[]): Candidate[] {
 }
 
 /** What code does is settled where it branches, more than in declarations, and not in the tests that Rust keeps beside it. */
-function substanceOf({ chunk, own, hits, lines, comments }: Candidate): number {
-  if (hits.length === 0) return 0;
+function substanceOf({ chunk, own, lines, comments }: Candidate): number {
   const isTest = /^tests?$/.test(chunk.parent?.name ?? "") || /^\s*#\[.*test/.test(lines[chunk.head - 1] ?? "");
   const decides = own.some((at) => !comments[at] && DECIDES.test(lines[at] ?? ""));
   return (isTest ? 0.5 : 1) * (decides ? 1 : 0.75);
@@ -92,8 +101,10 @@ function substanceOf({ chunk, own, hits, lines, comments }: Candidate): number {
 function roleOf(candidate: Candidate, symbols: string[], symbol: RegExp): { role: Role; at: number[] } {
   const { chunk, own, lines, comments } = candidate;
   if (symbols.length === 0) return { role: "none", at: [] };
-  if (symbols.includes(chunk.name ?? ""))
-    return { role: chunk.to > chunk.head ? "defines" : "declares", at: [chunk.head] };
+  if (isAmong(symbols, chunk.name)) {
+    const isWhole = symbols.includes(chunk.name ?? "") && chunk.to > chunk.head;
+    return { role: isWhole ? "defines" : "declares", at: [chunk.head] };
+  }
   const mentions = own.filter((at) => symbol.test(lines[at] ?? ""));
   const uses = mentions.filter((at) => {
     const line = lines[at] ?? "";

@@ -9,7 +9,14 @@ export interface Wording {
   hits: Hit[];
 }
 
-export interface Spot {
+export interface Relevance {
+  score: number;
+  /** How many of the terms it holds, from 0 to 1. */
+  coverage: number;
+  spots: Spot[];
+}
+
+interface Spot {
   line: number;
   heat: number;
 }
@@ -37,8 +44,8 @@ export function relevanceOf(
   path: string,
   rarity: readonly number[],
   find: Finder,
-): { score: number; spots: Spot[] } {
-  if (hits.length === 0) return { score: 0, spots: [] };
+): Relevance {
+  if (hits.length === 0) return { score: 0, coverage: 0, spots: [] };
   const inName = find(chunk.name ?? "");
   const inSetting = find(`${path.split("/").slice(-2).join("/")} ${chunk.parent?.name ?? ""}`);
   const length = 1 - LENGTH_BIAS + (LENGTH_BIAS * own.length) / USUAL_LINES;
@@ -51,7 +58,8 @@ export function relevanceOf(
   }, 0);
   const nameShare = Math.min(1, totalOf(inName) / Math.max(2, wordsOf(chunk.name ?? "").length));
   const spots = hotSpots(hits, rarity);
-  return { score: bm25 * (1 + WHOLE_NAME * nameShare) + NEARNESS * (spots[0]?.heat ?? 0), spots };
+  const coverage = new Set(hits.map(({ term }) => term)).size / rarity.length;
+  return { coverage, score: bm25 * (1 + WHOLE_NAME * nameShare) + NEARNESS * (spots[0]?.heat ?? 0), spots };
 }
 
 function totalOf(hits: readonly Hit[]): number {

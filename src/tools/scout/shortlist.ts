@@ -5,7 +5,7 @@
 import type { Settings } from "../../domain/settings.ts";
 import { type Row, ripgrep, type Scope } from "../../workspace/ripgrep.ts";
 import { DEFINING_WORDS, nameDefinedBy } from "./definitions.ts";
-import { anyOf, type Query } from "./query.ts";
+import { anyOf, isAmong, type Query } from "./query.ts";
 import { LARGEST_SOURCE, readSource, type Source, standingOf } from "./source.ts";
 import { rootOf } from "./terms.ts";
 
@@ -20,7 +20,7 @@ const MOST_ROWS = 20_000;
 /** In three cases each, these still fit ripgrep's fastest matcher, which takes 64 strings. */
 const MOST_ROOTS = 20;
 const MOST_FILES = 48;
-const MOST_BYTES = 2 << 20;
+const MOST_BYTES = 4 << 20;
 
 export async function shortlist(query: Query, settings: Settings, limits: Scope): Promise<Source[]> {
   const search: Search = async (flags) => {
@@ -53,8 +53,11 @@ function best(scores: Scores, { terms }: Query): string[] {
 
 async function scoreFiles(query: Query, settings: Settings, search: Search): Promise<Scores> {
   const estimate = estimator(query.files, settings);
-  const scores = query.symbols.length > 0 ? await bySymbols(query, estimate, search) : new Map();
-  return scores.size > 0 ? scores : byWords(query, estimate, search);
+  const { scores, defined } = await bySymbols(query, estimate, search);
+  if (defined || (query.intent === "uses" && scores.size > 0)) return scores;
+  // What looked like a symbol may be a word, as in "the ETag" or "how does routing work".
+  for (const [path, score] of await byWords(query, estimate, search)) scores.set(path, score + (scores.get(path) ?? 0));
+  return scores;
 }
 
 function estimator(files: string[], settings: Settings): Estimate {
@@ -70,23 +73,34 @@ function estimator(files: string[], settings: Settings): Estimate {
   };
 }
 
-async function bySymbols({ symbols, intent, terms }: Query, estimate: Estimate, search: Search): Promise<Scores> {
+async function bySymbols(
+  { symbols, intent, terms }: Query,
+  estimate: Estimate,
+  search: Search,
+): Promise<{ scores: Scores; defined: boolean }> {
+  if (symbols.length === 0) return { scores: new Map(), defined: false };
   const patterns = symbols.map((symbol) => {
     const name = anyOf([symbol]);
     if (intent === "uses" || estimate(symbol) < MOST_ROWS) return name;
     return String.raw`(?:${DEFINING_WORDS}) +${name}|${name}(?:\(.*\{| = .*)$`;
   });
   const perFile = symbols.some((symbol) => estimate(symbol) >= MOST_ROWS) ? 2 : 40;
-  const limits = [`--max-count=${perFile}`, "--max-columns=200", "--max-columns-preview", "--no-unicode"];
+  const limits = [`--max-count=${perFile}`, "--max-columns=200", "--max-columns-preview", "--ignore-case"];
   const rows = await search([...limits, "--word-regexp", ...patterns.map((pattern) => `--regexp=${pattern}`)]);
   const roots = terms.map(({ word }) => rootOf(word));
   const scores: Scores = new Map();
+  let defined = false;
   for (const { path, rest } of rows) {
-    const defines = symbols.includes(nameDefinedBy(rest) ?? "");
+    // The body of a header that ends its line may open on the next.
+    const defines = isAmong(
+      symbols,
+      nameDefinedBy(rest.trimEnd(), () => "{"),
+    );
+    defined ||= defines && standingOf(path, terms) === 1;
     const score = scores.get(path) ?? 1 + roots.filter((root) => path.toLowerCase().includes(root)).length;
     scores.set(path, score + (defines ? 20 : 1) / score);
   }
-  return scores;
+  return { scores, defined };
 }
 
 async function byWords({ terms, files }: Query, estimate: Estimate, search: Search): Promise<Scores> {

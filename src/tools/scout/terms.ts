@@ -44,7 +44,10 @@ export function termOf(word: string): Term {
 /** The letters that all forms of a word begin with. */
 export function rootOf(word: string): string {
   const stem = stemOf(word);
-  return word.startsWith(stem) && !stem.endsWith("i") ? stem : stem.slice(0, Math.max(stem.length - 1, 3));
+  // A stem's last "i" may stand for a "y".
+  let length = stem.replace(/i$/, "").length;
+  while (!word.startsWith(stem.slice(0, length))) length -= 1;
+  return word.slice(0, Math.max(length, SHORTEST_ABBREVIATION));
 }
 
 /** Gives a function that finds the terms in a text, in order. It looks only at words that begin like one of them. */

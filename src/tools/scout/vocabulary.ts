@@ -10,6 +10,14 @@ export const FILLER: ReadonlySet<string> = new Set(
   worked works would you your`.split(/\s+/),
 );
 
+/** A question with no other words is about the project as a whole. */
+export const ABOUT_THE_WHOLE: ReadonlySet<string> = new Set(
+  `project repo repository workspace app package library folder folders directory files overview summary summarize
+  summarise structure structured organized organised architecture layout laid purpose main parts components modules
+  features high level whole contain contains tour walk through brief briefly short language written kind
+  sentence`.split(/\s+/),
+);
+
 /** Each line is one notion, with the abbreviations that are no prefix of it and its irregular forms. */
 export const KIN: readonly string[][] = `remove delete drop strip
   clear reset
