@@ -99,7 +99,7 @@ function promptsToKeep(old: readonly Item[], state: SessionState, space: Space):
 
 /** Without a reply after it, an old prompt would read as one that is still to be answered. */
 const standIn = (prompt: Item): Item =>
-  itemOf(prompt, "digest", { role: "assistant", text: "[Dealt with.]", calls: [] });
+  itemOf({ ...prompt, id: "digest" }, "digest", { role: "assistant", text: "[Dealt with.]", calls: [] });
 
 function withDigest(state: SessionState, kept: readonly Item[], space: Space): SessionState {
   const text = digestText(state, kept, space.room * PINS);

@@ -37,7 +37,8 @@ export function connectionTo(registry: Registry, store: Store): Connection {
 
   function hold(session: string): [LiveSession, Attachment] {
     const found = attached.get(session);
-    if (!found) throw new TurnstileError("unknown_session", `Session ${session} is not open. Open it first.`);
+    if (!found || found[0].lifetime.signal.aborted)
+      throw new TurnstileError("unknown_session", `Session ${session} is not open. Open it first.`);
     return found;
   }
 

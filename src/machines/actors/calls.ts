@@ -45,7 +45,10 @@ export function contextFor(ports: Ports, open: OpenCall, signal: AbortSignal, ro
     room: room ?? resultRoom(budgetFor(ports), state, siblings),
     blobs: journal.ledger.blobs,
     memo: state.memo,
-    inWindow: (id) => state.window.some((item) => item.id === id && !item.swapped),
+    inWindow(id): boolean {
+      const items = state.window.filter((item) => item.id === id);
+      return items.length > 0 && !items.some(({ swapped }) => swapped);
+    },
   };
 }
 
