@@ -1,0 +1,185 @@
+import { symlinkSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { call, calls, createCore, read, say, write } from "../support/core.ts";
+import { STRICT, STRICT_UNAIDED } from "../support/world.ts";
+
+const QUESTION = "Where is acidityOf defined?";
+const ANSWER = say("In src/soil.js:3.");
+const grep = (pattern) => call("Grep", { pattern });
+const refusals = (client) => client.of("tool_result").flatMap(({ refused }) => refused ?? []);
+
+async function lookup(profile, script, prompt = QUESTION) {
+  const core = await createCore(profile);
+  core.play(script);
+  const client = await core.open();
+  return { core, client, result: await client.turn(prompt) };
+}
+
+describe("a strict lookup", () => {
+  test("is answered in one request from the scout's evidence", async () => {
+    const { core, result } = await lookup(STRICT, [ANSWER]);
+    expect(core.requests[0].fresh).toMatch(/3\W+export function acidityOf/);
+    expect(result).toMatchObject({
+      outcome: "answered",
+      citations: [{ path: "src/soil.js", line: 3, verified: true }],
+    });
+  });
+
+  test("narrows the tools from search to read to none, and never edits their list", async () => {
+    const { core, client } = await lookup(STRICT_UNAIDED, [grep("function acidityOf"), read("src/soil.js"), ANSWER]);
+    expect(core.requests.map(({ surface }) => surface.filter((name) => !name.startsWith("Recall")))).toEqual([
+      ["Read", "Grep", "Glob"],
+      ["Read"],
+      [],
+    ]);
+    expect(new Set(core.requests.map(({ tools }) => JSON.stringify(tools))).size).toBe(1);
+    expect([...new Set(client.of("state").map(({ evidence }) => evidence))]).toEqual(["search", "read", "answer"]);
+  });
+
+  test("gates the calls of one reply in order, as one violation", async () => {
+    const greedy = calls(grep("acidityOf"), grep("litresFor"), grep("LIME"));
+    const { client, result } = await lookup(STRICT_UNAIDED, [greedy, read("src/soil.js"), ANSWER]);
+    expect([result.outcome, refusals(client)]).toEqual(["answered", ["search_spent", "search_spent"]]);
+  });
+
+  test("closes after three reads, which listings and failed reads do not spend", async () => {
+    const free = [call("Glob", { pattern: "*" }), read("src"), read("absent.js")];
+    const { client, result } = await lookup(STRICT_UNAIDED, [
+      ...free,
+      read("src/plan.js"),
+      read("src/water.js"),
+      read("src/soil.js"),
+      read("src/plan.js"),
+      ANSWER,
+    ]);
+    expect([result.outcome, refusals(client)]).toEqual(["answered", ["closed"]]);
+  });
+
+  test("ends even when the model only ever lists files", async () => {
+    const { core, result } = await lookup(STRICT_UNAIDED, (_, round) => call("Glob", { pattern: `*${round}` }));
+    expect([result.outcome, core.requests.length]).toEqual(["stuck", 13]);
+  });
+
+  test("changes nothing, and says that /do would", async () => {
+    const { core, result } = await lookup(STRICT, () => write("note.txt"));
+    expect([result.outcome, core.world.exists("note.txt")]).toEqual(["stuck", false]);
+    expect(core.requests[1].fresh).toContain("/do");
+    expect(result.text).toContain("/do");
+  });
+
+  test("with nothing to read is corrected once, then ungrounded", async () => {
+    const { core, result } = await lookup(STRICT, () => say("It is obvious."), "Where is zzyzxQuux defined?");
+    expect([result.outcome, core.requests.length]).toEqual(["ungrounded", 2]);
+    expect(result.text).not.toContain("obvious");
+  });
+
+  test.each(["src/soil.js:3-90", "line 40 of soil.js", "[it](src/compost.js#L3)", "compost.js"])(
+    "withholds an answer that twice cites %s",
+    async (place) => {
+      const { client, result } = await lookup(STRICT, () => say(`Surely ${place}.`));
+      expect(result.outcome).toBe("ungrounded");
+      expect(result.text).not.toContain("Surely");
+      expect((await client.ask("session.inspect", { topic: "last" })).text).toContain("Surely");
+    },
+  );
+
+  test("takes a bare name for the one file of that name that was shown", async () => {
+    const core = await createCore(STRICT_UNAIDED);
+    core.world.files({ "soil.js": "one line\n", "old/soil.js": "one line\n" });
+    core.play([read("src/soil.js"), say(`See soil.js:4 and ${core.world.path("src/soil.js")}:3:10.`)]);
+    const { citations } = await (await core.open()).turn(QUESTION);
+    expect(citations.map(({ path, verified }) => [path, verified])).toEqual([
+      ["src/soil.js", true],
+      ["src/soil.js", true],
+    ]);
+  });
+
+  test("rests on an earlier turn's reading only while the file is unchanged", async () => {
+    const { core, client } = await lookup(STRICT_UNAIDED, [read("src/soil.js"), ANSWER]);
+    core.play([ANSWER]);
+    expect((await client.turn(QUESTION)).citations[0].verified).toBe(true);
+    core.world.files({ "src/soil.js": "// moved\n\n\nexport function acidityOf() {}\n" });
+    core.play([ANSWER, say("In src/soil.js:4.")]);
+    expect((await client.turn(QUESTION)).citations).toMatchObject([{ line: 4, verified: true }]);
+    expect(core.requests[1].fresh).toContain("// moved");
+  });
+
+  test("never has the runtime read a secret that the model cites", async () => {
+    const core = await createCore(STRICT);
+    core.world.files({ ".env": "TOKEN=hunter2\n" });
+    symlinkSync(".env", core.world.path("settings.txt"));
+    core.play(() => say("It is in .env:1 and settings.txt:1."));
+    const result = await (await core.open()).turn(`${QUESTION} @.env`, { mode: "ask" });
+    expect(result.outcome).toBe("ungrounded");
+    expect(core.requests.at(-1).text).not.toContain("hunter2");
+  });
+});
+
+describe("the other gates", () => {
+  test("guided delivers an answer with nothing read, marked", async () => {
+    const { result } = await lookup({ scout: false }, [say("In the soil code.")]);
+    expect(result).toMatchObject({ outcome: "answered", grounded: false, text: "In the soil code." });
+  });
+
+  test("off neither scouts nor checks", async () => {
+    const { core, result } = await lookup({ gate: "off" }, [say("In compost.js:9.")]);
+    expect([result.outcome, result.citations, core.requests[0].text.includes("LIME")]).toEqual(["answered", [], false]);
+  });
+
+  test.each(["strict", "guided", "off"])("plan mode changes nothing under %s, even with yolo", async (gate) => {
+    const core = await createCore({ gate }, { approval: "yolo" });
+    core.play([write("note.txt"), say("1. Write it.")]);
+    expect((await (await core.open()).turn("Write a note.", { mode: "plan" })).outcome).toBe("answered");
+    expect([core.world.exists("note.txt"), core.requests[0].surface.includes("Write")]).toEqual([false, false]);
+  });
+});
+
+describe("what a prompt brings with it", () => {
+  test("@path:from-to attaches those lines as evidence, and other @ words are left alone", async () => {
+    const { core, result } = await lookup(
+      STRICT_UNAIDED,
+      [say("See src/soil.js:4.")],
+      "What does @src/soil.js:3-4 return, @ada?",
+    );
+    expect(core.requests[0].fresh).toContain("bed.ph - LIME");
+    expect(core.requests[0].fresh).not.toContain("6.5");
+    expect(result.citations[0].verified).toBe(true);
+  });
+
+  test("an attachment makes the turn a task, and is cut to fit with a warning", async () => {
+    const core = await createCore(STRICT);
+    core.play([say("Looks fine.")]);
+    const client = await core.open();
+    const attachments = [
+      { name: "big.diff", text: "+ added\n".repeat(50_000) },
+      { name: "small", text: "whole-note" },
+    ];
+    expect((await client.turn(QUESTION, { attachments })).outcome).toBe("answered");
+    expect(client.of("prompt")[0].route).toBe("task");
+    expect(client.of("warning")[0].text).toContain("big.diff was cut");
+    expect(core.requests[0].fresh).toContain("whole-note");
+  });
+
+  test("the last file and search are read again with no model, after a restart too", async () => {
+    const { core } = await lookup(STRICT_UNAIDED, [grep("litresFor"), read("src/water.js"), say("Done.")], "Carry on.");
+    await core.restart();
+    core.play([]);
+    const client = await core.open({}, { target: "latest" });
+    expect((await client.turn("read that again")).text).toContain("bed.area * 12");
+    expect((await client.turn("Search that again.")).text).toContain("function litresFor");
+    expect(await client.turn("read src/absent.js")).toMatchObject({ outcome: "failed", by: "runtime" });
+  });
+
+  test("AGENTS.md joins the system prompt, cut to its share, and a change to it breaks no session's cache", async () => {
+    const core = await createCore(STRICT);
+    core.world.files({ "AGENTS.md": `Prefer medlars.\n${"And more. ".repeat(2000)}`, "CLAUDE.md": "Prefer pears." });
+    core.play(() => say("Hello."));
+    const client = await core.open();
+    await client.turn("hi");
+    core.world.files({ "AGENTS.md": "Prefer sloes." });
+    await client.turn("hi");
+    expect(client.opened.warnings[0]).toContain("AGENTS.md was cut");
+    expect(core.requests[0].system).toMatch(/^[\s\S]{0,600}Prefer medlars[\s\S]{0,5000}$/);
+    expect(core.requests[1].system).toBe(core.requests[0].system);
+  });
+});
