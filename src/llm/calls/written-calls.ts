@@ -26,8 +26,9 @@ const MARK = [...DIALECTS.map(({ opener }) => opener), RESULT_OPENER, /```|~~~/,
   .join("|");
 const [RESULT, FENCE] = [DIALECTS.length, DIALECTS.length + 1];
 
+/** Narrow on purpose: "Let me read the example:" introduces a real call. */
 const INTRODUCES_EXAMPLE =
-  /\b(?:for (?:example|instance)|an example(?: of [^\n.]{1,40})?|example|e\.g\.|such as|looks? like(?: this)?|(?:format|form|syntax)(?: is)?|(?:would|might|could) (?:write|send|emit|be))[\s:,]*$/i;
+  /(?:\bfor (?:example|instance)|(?:\bhere(?: is|'s) an |(?:^|\n))example\b[^\n.]{0,40}|\be\.g\.|\bsuch as|\blooks? like(?: this)?|\b(?:format|form|syntax) is|\b(?:would|might) (?:write|send|emit|be))[\s:,]*$/i;
 
 export function findWrittenCalls(text: string, tools: readonly ToolSpec[]): Written {
   const body = withoutOuterFence(text);

@@ -52,7 +52,7 @@ const FINAL_CAUSES: Cause[] = [
   {
     matches: (refusal) =>
       !isBusy(refusal.status) &&
-      /model_not_found|DeploymentNotFound|\bmodels?\b[^\n]{0,160}(?:not found|not exist)|(?:invalid|unknown|no such|not a valid) model|no models loaded/i.test(
+      /model_not_found|DeploymentNotFound|\bmodels?\b[^\n]{0,160}(?:not found|not exist)|(?:invalid|unknown|no such|not a valid) model|no models loaded|no endpoints found for/i.test(
         refusal.detail,
       ),
     words: ({ model }) => [`has no model "${model}"`, "Check the profile's model, or --model"],

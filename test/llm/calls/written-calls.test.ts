@@ -90,6 +90,7 @@ test.each([
   `Qwen writes <tool_call>${CALL}</tool_call> when it wants a file.`,
   `It writes \`<tool_call>${CALL}</tool_call>\``,
   `The parser takes this:\n\`\`\`\n${TAGGED}\n\`\`\`\nand runs it.`,
+  `Here is an example of a call:\n${TAGGED}`,
   `A call looks like this:\n${TAGGED}`,
   `Send this:\n\`\`\`json\n${CALL}\n\`\`\``,
   `${CALL} is what a call holds.`,
@@ -107,6 +108,13 @@ test("a call on its own lines counts though prose follows it", () => {
   const reply = understood({ text: `First this.\n${TAGGED}\nThen I will answer.` });
   expect([reply.text, callsIn(reply)]).toEqual(["First this.\nThen I will answer.", [READ]]);
 });
+
+test.each(["Let me read the example:\n", "I need to check the syntax\n", "Looking."])(
+  "%j introduces a real call",
+  (lead) => {
+    expect(callsIn(understood({ text: lead + TAGGED }))).toEqual([READ]);
+  },
+);
 
 test("text is left alone beside a native call, or with recovery off", () => {
   const native = { id: "a", tool: "Bash", arguments: { command: "ls" } };
