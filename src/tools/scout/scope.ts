@@ -28,6 +28,8 @@ export function scopeOf(question: string, all: string[]): Scope & { rest: string
     const asFolder = keepsTo ? folderNamed(written, all) : "";
     folder ||= asFolder;
     if (namesakes.length > 0 || asFolder !== "") rest = rest.replace(mention.quote, "");
+    // The name of a file that is not there may still say what is wanted, but its ending does not.
+    else if (mention.certain) rest = rest.replace(mention.quote, () => written.replace(/\.\w+$/, ""));
   }
   const [phrase = "", spoken] = FOLDER_IN_WORDS.exec(rest) ?? [];
   if (folder === "" && spoken !== undefined) folder = folderNamed(spoken, all);

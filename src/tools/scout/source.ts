@@ -19,7 +19,7 @@ const TEST =
   /(?:^|\/)(?:tests?|__tests__|specs?|e2e|testdata|fixtures|__mocks__)\/|(?:^|[/._-])(?:test|spec)s?[._-][^/]*$|Tests?\.\w+$/;
 const PROSE = /\.(?:mdx?|rst|txt|adoc)$|(?:^|\/)docs?\//i;
 
-/** A file's standing is the product of the rows that fit it. A question that matches `unless` waives the row. */
+/** A file's standing is the product of the rows that fit it. A question with a stem that matches `unless` eases the row. */
 const DEMOTIONS: readonly { path: RegExp; worth: number; unless?: RegExp }[] = [
   { path: TEST, worth: 0.45, unless: /^(?:test|spec)$/ },
   { path: PROSE, worth: 0.75, unless: /^(?:doc|document|readm)$/ },
@@ -35,12 +35,14 @@ const DEMOTIONS: readonly { path: RegExp; worth: number; unless?: RegExp }[] = [
   { path: /\.(?:min\.\w+|map|lock|sum|snap|svg|tsbuildinfo)$|-lock\.\w+$/, worth: 0.1 },
 ];
 const NOT_CODE = 0.6;
+/** Still under source: "add a test for taxFor" needs taxFor first. */
+const ASKED_FOR = 0.85;
 
-/** From 0 to 1: source comes before tests, docs, generated and lock files, unless the question asks for those. */
+/** From 0 to 1: source comes before tests, docs, generated and lock files. */
 export function standingOf(path: string, terms: readonly Term[]): number {
   let standing = CODE.test(path) ? 1 : NOT_CODE;
   for (const { path: kind, worth, unless } of DEMOTIONS) {
-    if (kind.test(path)) standing *= terms.some(({ stem }) => unless?.test(stem)) ? 1 / Math.sqrt(worth) : worth;
+    if (kind.test(path)) standing *= terms.some(({ stem }) => unless?.test(stem)) ? ASKED_FOR : worth;
   }
   return standing;
 }
