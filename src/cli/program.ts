@@ -10,6 +10,8 @@ interface CommandSpec {
   usage: string;
   description: string;
   flags: Option[];
+  /** Follows an error in its usage. */
+  hint?: string;
   /** Carries it out, and gives the exit code. */
   handle(launch: Launch, args: string[], options: Options): Promise<number>;
   commands?: CommandSpec[];
@@ -23,6 +25,7 @@ const COMMANDS: CommandSpec[] = [
     usage: "run [prompt]",
     description: "run one turn, and print its answer",
     flags: [...RUN_FLAGS, JSON_EVENTS],
+    hint: "A prompt of several words needs quotes. `turnstile help run` lists the flags.",
     handle: async (launch, [prompt], options) => (await import("./commands/run.ts")).run(launch, prompt, options),
   },
   {
@@ -128,7 +131,8 @@ const ROOT: CommandSpec = {
 };
 
 export function createProgram(setExitCode: (code: number) => void): Command {
-  function define(command: Command, { description, flags, handle, commands = [] }: CommandSpec): Command {
+  function define(command: Command, { description, flags, hint, handle, commands = [] }: CommandSpec): Command {
+    command.showHelpAfterError(hint ?? "Add --help for the usage.");
     for (const flag of flags) command.addOption(flag);
     for (const spec of commands) define(command.command(spec.usage), spec);
     return command.description(description).action(async () => {
@@ -141,7 +145,6 @@ export function createProgram(setExitCode: (code: number) => void): Command {
     .version(manifest.version)
     .helpCommand(true)
     .enablePositionalOptions()
-    .showHelpAfterError("`turnstile help [COMMAND]` shows the usage. A prompt of several words needs quotes.")
     .exitOverride();
   // Last, because a command inherits the settings that its parent has when it is added.
   return define(program, ROOT).allowExcessArguments();

@@ -3,6 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { messageOf, TurnstileError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
+import { decode, encodingOf, isBinary } from "../workspace/text.ts";
 import type { Options } from "./options.ts";
 import { warn } from "./output.ts";
 
@@ -28,10 +29,9 @@ export async function readAttachments(paths: readonly string[] = []): Promise<{ 
   for (const path of paths) {
     const name = nameOf(path);
     const bytes = await readBounded(path);
+    if (isBinary(bytes)) throw usage(`Cannot attach ${name}: it is not text. For a picture, use --image.`);
     // A diff may hold a stray Latin-1 byte, and is still worth reading.
-    const text = new TextDecoder().decode(bytes.subarray(0, LIMITS.prompt));
-    if (text.includes("\0"))
-      throw usage(`Cannot attach ${name}: it is not UTF-8 text. Save it as UTF-8, or use --image for a picture.`);
+    const text = decode(bytes.subarray(0, LIMITS.prompt));
     if (bytes.length > LIMITS.prompt) warn(`Only the first 8 MiB of ${name} were read.`);
     if (!text.trim()) warn(`There is nothing in ${name}.`);
     attachments.push({ name, text });
@@ -43,10 +43,10 @@ async function readWhole(path: string): Promise<string> {
   const bytes = await readBounded(path);
   if (bytes.length > LIMITS.prompt)
     throw usage("The prompt is over the limit of 8 MiB. Shorten it, or pass the bulk with --attach.");
-  const text = new TextDecoder().decode(bytes);
-  if (!isUtf8(bytes) || text.includes("\0"))
+  if (isBinary(bytes) || (encodingOf(bytes).name === "utf8" && !isUtf8(bytes))) {
     throw usage(`The prompt in ${nameOf(path)} is not UTF-8 text. Save it as UTF-8.`);
-  return text;
+  }
+  return decode(bytes);
 }
 
 /** Stops just past the limit, so that an endless pipe is refused as quickly as a large file. */

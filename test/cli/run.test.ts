@@ -65,8 +65,11 @@ describe("the prompt", () => {
   test("arrives literally from standard input or a file, less a BOM", async () => {
     const t = await createWorld();
     const prompt = "Repeat `$HOME` and é漢\nover two lines";
-    t.files({ [join(t.outside, "p.md")]: `\ufeff${prompt}` });
-    for (const args of [["--stdin"], ["--file", "../outside/p.md"]]) {
+    t.files({
+      [join(t.outside, "p.md")]: `\ufeff${prompt}`,
+      "../outside/wide.md": Buffer.from(`\ufeff${prompt}`, "utf16le"),
+    });
+    for (const args of [["--stdin"], ["--file", "../outside/p.md"], ["--file", "../outside/wide.md"]]) {
       t.play([say("Done.")]);
       await t.cli(["run", ...args], { stdin: prompt });
       expect(t.requests[0].fresh).toBe(prompt);
