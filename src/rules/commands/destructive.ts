@@ -6,7 +6,7 @@ import { isShell } from "./wrappers.ts";
 
 const DISK =
   /^(mkfs(\..+)?|mke2fs|mkswap|[sc]?fdisk|s?gdisk|parted|wipefs|blkdiscard|diskutil|cryptsetup|(lv|vg|pv)remove|u?mount)$/;
-const POWER = listed("shutdown reboot halt poweroff init telinit");
+const POWER = listed("shutdown reboot halt poweroff init telinit kexec");
 const POWER_VERBS = /^(poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency)$/;
 const ELEVATES = listed("sudo doas pkexec");
 const DOWNLOADS = listed("curl wget fetch http https aria2c nc");
@@ -76,10 +76,15 @@ function foundWithoutFilter(args: readonly Word[]): Word[] {
 /** Whether one of a command's programs downloads, and another runs text that could be the download. */
 export function runsDownload(programs: readonly (readonly Word[])[]): boolean {
   const named = programs.map(([program, ...args]) => ({ name: programName(program ?? ""), args }));
+  const downloads = named.filter(({ name }) => DOWNLOADS.includes(name));
+  const fetched = downloads.flatMap(({ args }) => args.map((word) => programName(word ?? "")));
   const runsText = ({ name, args }: (typeof named)[number]): boolean => {
-    if (isShell(name)) return args.includes(null) || !hasOption(readArguments(args, "", true), "-c");
-    const [script] = readArguments(args, "", true).operands;
-    return INTERPRETER.test(name) && (typeof script !== "string" || /^(-$|\/dev\/)/.test(script));
+    if (!isShell(name) && !INTERPRETER.test(name)) return false;
+    const read = readArguments(args, "", true);
+    const [script] = read.operands;
+    if (script === undefined) return !hasOption(read, "--version -v -V --test");
+    const isInput = script === null || /^(-$|\/dev\/)/.test(script) || (isShell(name) && hasOption(read, "-s"));
+    return isInput || fetched.includes(programName(script));
   };
-  return named.some(({ name }) => DOWNLOADS.includes(name)) && named.some(runsText);
+  return downloads.length > 0 && named.some(runsText);
 }

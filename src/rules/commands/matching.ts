@@ -54,6 +54,7 @@ export function prefixOf(words: readonly Word[]): string | undefined {
   const [program, next] = words;
   let length = 1;
   if (DISPATCHER.test(programName(program ?? ""))) {
+    if (next === undefined && program !== "make") return undefined;
     if (next && INTRODUCES_A_NAME.has(next) && !words[2]?.startsWith("-")) length = 3;
     else length = next?.startsWith("-") ? words.length : 2;
   }

@@ -33,7 +33,7 @@ function guessesIn(args: readonly Word[]): string[] {
 }
 
 function readerOperands(program: string, reader: Reader, args: readonly Word[]): Operands {
-  if (reader.shows === "nothing") return { files: [], guesses: [] };
+  if (reader.textOnly) return { files: [], guesses: [] };
   if (program === "find") {
     const tested = (at: number): boolean => /^-(i?(name|path|regex|wholename)|printf)$/.test(args[at - 1] ?? "");
     return { files: args.filter((word) => word === null), guesses: guessesIn(args.filter((_, at) => !tested(at))) };
@@ -45,7 +45,8 @@ function readerOperands(program: string, reader: Reader, args: readonly Word[]):
   const guesses = values.flatMap(({ value }) => value ?? []);
   if (reader.valued === undefined) guesses.push(...guessesIn(args.filter(isOption)));
   const files = [...operands.filter((word) => word !== null), ...(args.includes(null) ? [null] : [])];
-  if (reader.shows === "names") return { files: files.filter((word) => word !== null), guesses };
+  // A count, or a yes or no, gives too little away to ask about.
+  if (/^(wc|test|\[\[?)$/.test(program)) return { files: files.filter((word) => word !== null), guesses };
   if (!hasOption(read, reader.descends ?? "")) return { files, guesses };
 
   const only = read.options.filter(({ name }) => isNamed(name, "--include -g --glob --iglob"));
@@ -81,19 +82,19 @@ export function operandsOf(program: string, args: readonly Word[]): Operands {
   if (TAKES_NO_FILES.includes(program)) return { files: [], guesses: [] };
   const reader = readerNamed(program);
   if (reader) return readerOperands(program, reader, args);
-  const guesses = guessesIn(args);
-  if (TAKES_FILES.includes(program)) return { files: args.filter((word) => word === null), guesses };
-  if (!CHANGES_FILES.includes(program)) return { files: [], guesses };
+  if (CHANGES_FILES.includes(program)) return changerOperands(program, args);
+  return { files: TAKES_FILES.includes(program) ? args.filter((word) => word === null) : [], guesses: guessesIn(args) };
+}
+
+function changerOperands(program: string, args: readonly Word[]): Operands {
   const { operands } = readArguments(args);
-  const copies = program === "cp" && !args.some((word) => /^(-[a-zA-Z]*[tls]|--(t|li|sy))/.test(word ?? ""));
-  const sources = copies ? operands.slice(0, -1).filter((word) => word !== null) : [];
+  const guesses = guessesIn(args.filter(isOption));
+  const sources = operands.slice(0, -1).filter((word) => word !== null);
+  const target = operands.at(-1);
   // A copy or a move into a folder makes a file there with the source's name.
-  const made = /^(cp|mv|ln|install)$/.test(program)
-    ? operands.slice(0, -1).map((source) => source && `${operands.at(-1)}/${source.split("/").at(-1)}`)
-    : [];
-  return {
-    files: [...operands.filter((word, at) => word === null || !copies || at === operands.length - 1)],
-    guesses: [...guessesIn(args.filter(isOption)), ...made.filter((path) => path !== null)],
-    sources,
-  };
+  if (/^(cp|mv|ln|install)$/.test(program) && target && !/\w\.\w+$/.test(target)) {
+    guesses.push(...sources.map((source) => `${target}/${source.split("/").at(-1)}`));
+  }
+  const onlyCopies = program === "cp" && !args.some((word) => /^(-[a-zA-Z]*[tls]|--(t|li|sy))/.test(word ?? "-t"));
+  return onlyCopies ? { files: operands.slice(-1), guesses, sources } : { files: operands, guesses };
 }

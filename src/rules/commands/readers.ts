@@ -5,8 +5,8 @@ import { type Arguments, isSystemProgram, listed, mayHaveOption, programName, re
 import { awkOnlyPrints, sedOnlyPrints } from "./script-arguments.ts";
 
 export interface Reader {
-  /** What it shows of the files that it is given. `nothing` means that its arguments are not files. */
-  shows: "nothing" | "names" | "contents";
+  /** Its arguments are not files. */
+  textOnly?: true;
   /** Options that take a value which is no file. */
   valued?: string;
   /** Options with which it writes, runs something, or opens files that the command does not name. */
@@ -23,54 +23,51 @@ const SEARCH_VALUES = "-e --regexp -A -B -C -m --context --after-context --befor
 const hasNoOutputFile = ({ operands }: Arguments): boolean => operands.length <= 1;
 
 const TABLE: [programs: string, reader: Reader][] = [
-  ["echo true false : pwd whoami id uname nproc uptime free sleep seq yes tr expr exit wait", { shows: "nothing" }],
-  ["basename dirname which type pgrep locale tty groups arch break continue", { shows: "nothing" }],
-  ["printf", { shows: "nothing", accepts: (_, [format]) => !/^-v|%[^a-z%]*n/.test(format ?? "-v") }],
-  ["read", { shows: "nothing", accepts: (_, args) => args.every((word) => /^(-r|[a-z]\w*)$/.test(word ?? "")) }],
-  ["set", { shows: "nothing", accepts: (_, args) => /^([-+][euxo]+ |pipefail )+$/.test(`${args.join(" ")} `) }],
+  ["echo true false : pwd whoami id uname nproc uptime free sleep seq yes tr expr exit wait", { textOnly: true }],
+  ["basename dirname which type pgrep locale tty groups arch break continue", { textOnly: true }],
+  ["printf", { textOnly: true, accepts: (_, [format]) => !/^-v|%[^a-z%]*n/.test(format ?? "-v") }],
+  ["read", { textOnly: true, accepts: (_, args) => args.every((word) => /^(-r|[a-z]\w*)$/.test(word ?? "")) }],
+  ["set", { textOnly: true, accepts: (_, args) => /^([-+][euxo]+ |pipefail )+$/.test(`${args.join(" ")} `) }],
   // BSD's `e` shows the environment of other processes.
-  ["ps", { shows: "nothing", forbids: "-E", accepts: (_, args) => !/^[a-z]*e[a-z]*$/.test(args[0] ?? "") }],
-  ["hostname", { shows: "nothing", accepts: (_, args) => args.length === 0 }],
+  ["ps", { textOnly: true, forbids: "-E", accepts: (_, args) => !/^[a-z]*e[a-z]*$/.test(args[0] ?? "") }],
+  ["hostname", { textOnly: true, accepts: (_, args) => args.length === 0 }],
   [
     "date",
     {
-      shows: "nothing",
+      textOnly: true,
       valued: "-d --date",
       forbids: "-s --set -f --file",
       accepts: ({ operands }) => operands.every((word) => word?.startsWith("+")),
     },
   ],
-  ["test [ [[", { shows: "names", accepts: (_, args) => args.every((word) => !/^-[vR]$/.test(word ?? "-v")) }],
-  ["cd ls stat df realpath readlink cksum", { shows: "names" }],
-  ["wc du", { shows: "names", forbids: "--files0-from" }],
-  ["md5sum sha1sum sha256sum sha512sum shasum", { shows: "names", forbids: "-c --check" }],
-  ["file", { shows: "names", forbids: "-C --compile -f --files-from" }],
-  ["tree", { shows: "names", forbids: "-o -R -l" }],
-  ["fd fdfind", { shows: "names", patternUnless: "", forbids: "-x -X --exec --exec-batch -L --follow" }],
-  ["find", { shows: "names", accepts: (_, args) => args.every((word) => word !== null && !FIND_ACTIONS.test(word)) }],
-  ["cat head tail tac nl rev od hexdump strings cmp comm fold fmt expand", { shows: "contents" }],
-  ["cut paste", { shows: "contents", valued: "-d --delimiter" }],
-  ["column join", { shows: "contents" }],
-  ["base64", { shows: "contents", forbids: "-o --output" }],
-  ["uniq", { shows: "contents", valued: "-f -s -w", accepts: hasNoOutputFile }],
-  ["xxd", { shows: "contents", accepts: (read, args) => hasNoOutputFile(read) && !args.slice(0, -1).some(isFile) }],
-  ["sort", { shows: "contents", valued: "-t -k", forbids: "-o --output --compress-program --files0-from -T" }],
-  ["diff", { shows: "contents", valued: "-x --exclude -I", descends: "-r --recursive" }],
-  ["jq", { shows: "contents", patternUnless: "-f --from-file" }],
+  ["test [ [[", { accepts: (_, args) => !args.includes("-v") && !args.includes("-R") }],
+  ["cd ls stat df realpath readlink cksum", {}],
+  ["wc du", { forbids: "--files0-from" }],
+  ["md5sum sha1sum sha256sum sha512sum shasum", { forbids: "-c --check" }],
+  ["file", { forbids: "-C --compile -f --files-from" }],
+  ["tree", { forbids: "-o -R -l" }],
+  ["fd fdfind", { patternUnless: "", forbids: "-x -X --exec --exec-batch -L --follow" }],
+  ["find", { accepts: (_, args) => args.every((word) => !FIND_ACTIONS.test(word ?? "")) }],
+  ["cat head tail tac nl rev od hexdump strings cmp comm fold fmt expand column join", {}],
+  ["cut paste", { valued: "-d --delimiter" }],
+  ["base64", { forbids: "-o --output" }],
+  ["uniq", { valued: "-f -s -w", accepts: hasNoOutputFile }],
+  ["xxd", { accepts: (read, args) => hasNoOutputFile(read) && !args.slice(0, -1).some(isFile) }],
+  ["sort", { valued: "-t -k", forbids: "-o --output --compress-program --files0-from -T" }],
+  ["diff", { valued: "-x --exclude -I", descends: "-r --recursive" }],
+  ["jq", { patternUnless: "-f --from-file" }],
   [
     "sed",
     {
-      shows: "contents",
       valued: "-e --expression",
       patternUnless: "-e --expression -f --file",
       accepts: sedOnlyPrints,
     },
   ],
-  ["awk gawk mawk", { shows: "contents", valued: "-F -v", patternUnless: "-f --file -e -E", accepts: awkOnlyPrints }],
+  ["awk gawk mawk", { valued: "-F -v", patternUnless: "-f --file -e -E", accepts: awkOnlyPrints }],
   [
     "grep egrep fgrep",
     {
-      shows: "contents",
       valued: `${SEARCH_VALUES} --include --exclude --exclude-dir`,
       patternUnless: "-e --regexp -f --file",
       forbids: "-R --dereference-recursive",
@@ -80,7 +77,6 @@ const TABLE: [programs: string, reader: Reader][] = [
   [
     "rg",
     {
-      shows: "contents",
       valued: `${SEARCH_VALUES} -g --glob --iglob -t --type -T --type-not -r --replace`,
       patternUnless: "-e --regexp -f --file --files",
       forbids: "--pre --hostname-bin -z --search-zip -L --follow",
@@ -107,7 +103,7 @@ export function isReadOnly([program, ...args]: readonly Word[]): boolean {
   if (TELLS_ITS_VERSION.includes(name)) return args.length === 1 && args[0] === "--version";
   if (name === "command") return args[0] === "-v" || args[0] === "-V";
   const reader = readerNamed(name);
-  if (reader === undefined || (reader.shows === "contents" && args.includes(null))) return false;
+  if (reader === undefined || (!reader.textOnly && args.includes(null))) return false;
   if (reader.forbids && mayHaveOption(args, reader.forbids, reader.valued)) return false;
   return reader.accepts?.(readArguments(args, reader.valued), args) ?? true;
 }

@@ -51,11 +51,11 @@ const PREFIXES = new Map<string, Prefix>([
 ]);
 
 /** These run a command too, after arguments that are not worth a table each. */
-const LAUNCHERS = listed(
-  "npx pnpx bunx uvx flock strace ltrace chroot chrt taskset unshare nsenter caffeinate cross-env",
-);
-const LAUNCHING = /^(npm|pnpm|yarn|bun|uv|poetry|pipenv|bundle|conda|direnv|mise) (exec|dlx|x|run)$/;
-const MOST_LAUNCHER_WORDS = 6;
+const LAUNCHER = /^(npx|pnpx|bunx|uvx|strace|ltrace|unshare|nsenter|caffeinate|cross-env)$/;
+const LAUNCHER_WITH_OPERAND = /^(flock|chroot|chrt|taskset)$/;
+const LAUNCHING = /^((npm|pnpm|yarn|bun|bundle|mise) (exec|dlx|x)|(uv|poetry|pipenv|conda) run)$/;
+/** Where one of these stands as a program, the parser has missed a compound command, as it does after `time`. */
+const RESERVED = listed("{ } ! if then elif else fi for select while until do done case esac function");
 const OPAQUE = listed("alias coproc parallel su runuser script fish csh tcsh pwsh enable hash fc");
 const BASH_ONLY = /\[\[|\(\(|\$'|&>/;
 
@@ -72,7 +72,9 @@ export function unwrap([program, ...args]: readonly Word[], input: Word | undefi
   if (prefix) return unwrapPrefix(name, prefix, args, genuine);
   if (isShell(name)) return unwrapShell(name, args, input, genuine);
   if (OPAQUE.includes(name)) return unclear(`${name} can run anything`);
-  if (LAUNCHERS.includes(name) || LAUNCHING.test(`${name} ${args[0]}`)) return unwrapLauncher(args);
+  if (RESERVED.includes(program)) return unclear(`"${program}" is not understood where it stands`);
+  if (LAUNCHER.test(name)) return unwrapLauncher(args, 0);
+  if (LAUNCHER_WITH_OPERAND.test(name) || LAUNCHING.test(`${name} ${args[0]}`)) return unwrapLauncher(args, 1);
   switch (name) {
     case "eval":
       return scriptOf(args, { harmless: genuine, inline: true });
@@ -143,12 +145,18 @@ function unwrapShell(name: string, args: readonly Word[], input: Word | undefine
   return scriptOf([script], { harmless: genuine && !fromInput && /^(ba|da)?sh$/.test(name), inline: false });
 }
 
-function unwrapLauncher(args: readonly Word[]): Wrapping {
-  const starts = args
-    .slice(0, MOST_LAUNCHER_WORDS)
-    .flatMap((word, at) => (word === null || isOption(word) ? [] : [at]));
-  const commands = starts.map((at) => (args[at - 1] === "-c" ? ["bash", "-c", ...args.slice(at)] : args.slice(at)));
-  return { kind: "besides", commands: commands.filter(([program]) => program !== "."), guessed: true };
+/** A word after an option may be its value or the program. The first that follows none, past `skip`, is the program. */
+function unwrapLauncher(args: readonly Word[], skip: number): Wrapping {
+  const commands: Word[][] = [];
+  let operands = 0;
+  for (const [at, word] of args.entries()) {
+    if (isOption(word) || /^\w+=/.test(word ?? "")) continue;
+    const afterOption = isOption(args[at - 1]) && args[at - 1] !== "--";
+    if (!afterOption && operands++ < skip) continue;
+    commands.push(args[at - 1] === "-c" ? ["bash", "-c", word] : args.slice(at));
+    if (!afterOption) break;
+  }
+  return { kind: "besides", commands, guessed: true };
 }
 
 function commandsAfter(args: readonly Word[], action: RegExp): Word[][] {

@@ -54,17 +54,24 @@ export function phraseOf(node: Node, preamble: Preamble): Phrase {
       if (text.trimStart().startsWith("`") && /[`\\#]/.test(text.trim().slice(1, -1))) return misread(preamble, text);
       if (/^\s*\$\(\(/.test(text)) return evaluated(node, preamble);
       preamble.steps.push({ kind: "subshell", step: preamble.statements(node) });
-      return /^(\$\(pwd\)|`pwd`)$/.test(text) ? [{ kind: "variable", name: "PWD", quoted: false }] : UNKNOWN;
+      return /^\s*(\$\(pwd\)|`pwd`)$/.test(text) ? [{ kind: "variable", name: "PWD", quoted: false }] : UNKNOWN;
     case "process_substitution":
       preamble.steps.push({ kind: "subshell", step: preamble.statements(node) });
       return [{ kind: "quoted", text: "/dev/fd/63" }];
     case "arithmetic_expansion":
-      if (/[^\d\s+*/%()<>=!&|^~-]/.test(text.slice(1))) evaluated(node, preamble);
+      if (/[^\d\s+*/%()<>=!&|^~-]/.test(text.trim().slice(1))) evaluated(node, preamble);
       return NUMBER;
     case "brace_expression":
       return [{ kind: "bare", text }];
+    case "array":
+    case "subscript":
+      return evaluated(node, preamble);
+    case "subshell":
+      // As in `time (make)`.
+      preamble.steps.push({ kind: "subshell", step: preamble.statements(node) });
+      return [{ kind: "quoted", text: ":" }];
     default:
-      if (node.childCount > 0) return evaluated(node, preamble);
+      if (node.childCount > 0) return misread(preamble, text);
       return /[\s;&|<>()`"']|\$./.test(withoutEscapes(text)) || text === "$"
         ? misread(preamble, text)
         : [{ kind: "bare", text }];
