@@ -1,0 +1,162 @@
+/** The resident service of one home: a host behind a socket, from taking the lock to giving it up. */
+import { existsSync, statSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createHost, type Host } from "../host/host.ts";
+import type { Method } from "../protocol/commands.ts";
+import type { Connection } from "../protocol/connection.ts";
+import { TurnstileError } from "../protocol/errors.ts";
+import { type Lock, tryLock } from "../storage/lock.ts";
+import { ownCommand } from "./own-process.ts";
+import { type Controls, type Door, Peer } from "./peer.ts";
+import type { Places } from "./places.ts";
+import type { Listener } from "./remote/listener.ts";
+import { bind, makeFolder } from "./socket.ts";
+import { vetted } from "./vetted.ts";
+import { PROTOCOL, type ServiceStatus, type StopWhen, VERSION, type WireParams } from "./wire.ts";
+
+const LOOK_MS = 50;
+const HOME_CHECK_MS = 2000;
+const STARTS_WORK: readonly Method[] = ["turn.prompt", "turn.call"];
+const RESTART = "Run `turnstile serve --restart` on the service's machine";
+
+/** Throws `busy` when the home has a service already. */
+export async function startService(home: string, log: (text: string) => void): Promise<Service> {
+  const places = makeFolder(home);
+  const lock = tryLock(places.lock);
+  if (!lock) throw new TurnstileError("busy", `A service runs for ${home} already. \`turnstile serve --stop\` ends it.`);
+  const service = new Service(home, places, lock, log);
+  await service.open();
+  return service;
+}
+
+export class Service {
+  /** Resolves once it has stopped, and its clients have heard so. */
+  readonly ended: Promise<void>;
+  readonly #home: string;
+  readonly #places: Places;
+  readonly #log: (text: string) => void;
+  readonly #host: Host;
+  readonly #command = ownCommand();
+  readonly #builtAt = builtAt(this.#command);
+  readonly #peers = new Set<Peer>();
+  readonly #server = createServer((socket) => this.#receive(socket, this.#ownDoor));
+  #listener?: Listener;
+  /** How many clients wait for it to drain. One that gives up lets it take turns again. */
+  #draining = 0;
+  #isClosing = false;
+  #beginClosing = (): void => {};
+
+  readonly #ownDoor: Door = {
+    admit: (hello) =>
+      vetted(this.#admit(hello), ({ params }) => {
+        if (!("launch" in params)) return params;
+        // The client may have named the home relative to its own folder.
+        return { ...params, launch: { ...params.launch, env: { ...params.launch.env, TURNSTILE_HOME: this.#home } } };
+      }),
+    controls: {
+      "service.status": () => this.status,
+      "service.listen": (params) => this.listen(params),
+      "service.stop": ({ when }, left) => this.#stopWhen(when, left).then(() => ({})),
+    } satisfies Controls,
+  };
+
+  constructor(home: string, places: Places, lock: Lock, log: (text: string) => void) {
+    this.#home = home;
+    this.#places = places;
+    this.#log = log;
+    this.#host = createHost({ home, resident: true });
+    this.ended = new Promise<void>((begin) => {
+      this.#beginClosing = begin;
+    }).then(() => this.#close(lock));
+  }
+
+  get status(): ServiceStatus {
+    const { socket, log } = this.#places;
+    const listen = this.#listener?.address ?? null;
+    return { pid: process.pid, version: VERSION, socket, log, command: this.#command, listen, busy: this.#host.isBusy() };
+  }
+
+  async open(): Promise<void> {
+    await bind(this.#server, this.#places);
+    // Once its socket is deleted, nobody could reach it, or even stop it.
+    setInterval(() => existsSync(this.#places.socket) || this.stop(), HOME_CHECK_MS).unref();
+    this.#log(`Turnstile ${VERSION} serves ${this.#home} as process ${process.pid}.`);
+  }
+
+  /** Takes remote clients at this address, and at no earlier one. */
+  async listen({ address, env }: WireParams<"service.listen">): Promise<ServiceStatus> {
+    const { listenRemotely } = await import("./remote/listener.ts");
+    this.#listener?.close();
+    this.#listener = undefined;
+    this.#listener = await listenRemotely(address, {
+      places: this.#places,
+      env: { ...env, TURNSTILE_HOME: this.#home },
+      admit: (hello) => this.#admit(hello),
+      receive: (socket, door) => this.#receive(socket, door),
+      log: this.#log,
+    });
+    this.#log(`Paired devices may connect at ${this.#listener.address}.`);
+    return this.status;
+  }
+
+  /** A turn that waits for approval parks, and any other is cancelled. */
+  stop(): void {
+    this.#isClosing = true;
+    this.#beginClosing();
+  }
+
+  #receive(socket: Socket, door: Door): Peer {
+    const peer = new Peer(socket, door);
+    this.#peers.add(peer);
+    void peer.gone.finally(() => this.#peers.delete(peer));
+    return peer;
+  }
+
+  #admit({ protocol, version = VERSION }: WireParams<"hello">): Connection {
+    if (protocol !== PROTOCOL || version !== VERSION) {
+      const sides = `The service is Turnstile ${VERSION} (protocol ${PROTOCOL}), and this client ${version} (protocol ${protocol})`;
+      throw new TurnstileError("usage", `${sides}. ${RESTART} with the same version as the client.`);
+    }
+    // It loads code on demand, so it cannot go on from files that are no longer those it started with.
+    if (builtAt(this.#command) !== this.#builtAt) {
+      throw new TurnstileError("usage", `Turnstile was installed or built anew since the service started. ${RESTART}.`);
+    }
+    return vetted(this.#host.connect(), ({ method, params }) => {
+      if (this.#isClosing || (this.#draining > 0 && STARTS_WORK.includes(method))) {
+        throw new TurnstileError("busy", "The service is stopping, and takes no new work. Try again once it has.");
+      }
+      return params;
+    });
+  }
+
+  async #stopWhen(when: StopWhen, left: AbortSignal): Promise<void> {
+    const drains = Number(when === "drained");
+    const mustWait = (): boolean => when !== "now" && (drains ? this.#host.isWorking() : this.#host.isBusy());
+    this.#draining += drains;
+    try {
+      while (mustWait()) await sleep(LOOK_MS, undefined, { signal: left });
+    } finally {
+      this.#draining -= drains;
+    }
+    this.stop();
+  }
+
+  async #close(lock: Lock): Promise<void> {
+    this.#server.close();
+    // Clients stay until the host has closed, to hear how their turns ended.
+    await this.#host.close();
+    lock.release();
+    const peers = [...this.#peers];
+    for (const peer of peers) peer.dismiss();
+    this.#listener?.close();
+    await Promise.allSettled(peers.map(({ gone }) => gone));
+    this.#log("Stopped.");
+  }
+}
+
+function builtAt(command: string): string {
+  // npm gives every file that it unpacks the same time, but a new inode.
+  const stats = statSync(command, { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.mtimeMs}`;
+}
