@@ -68,12 +68,17 @@ function resultItems(entry: EntryOf<"result">, { turn }: SessionState): Item[] {
     const message: Message = { role: "tool", callId: entry.callId, tool: entry.tool, text, ...images };
     return [{ ...itemOf(entry, "result", message), ...proof }];
   }
-  const isNews = entry.tool === "Check" ? !entry.ok : entry.text !== "";
-  if (!isNews) return [];
+  if (!isNews(entry)) return [];
   const message: Message = { role: "user", text: wording.observationText(open, entry.text), ...images };
   const observation = { ...itemOf(entry, "observation", message), ...proof };
   const asksAgain = entry.tool === "Scout" && turn.terms.route === "lookup";
   return asksAgain ? [observation, said(entry, "note", wording.questionAgain(turn.prompt))] : [observation];
+}
+
+/** The model need not hear that a check passed, or that the scout came back with nothing. */
+function isNews({ tool, ok, text, refused }: EntryOf<"result">): boolean {
+  if (tool === "Check") return !ok && !refused;
+  return tool === "Scout" || tool === "Recollect" ? ok && text !== "" : true;
 }
 
 /** A turn closes with an assistant message, so that the next prompt never rewrites a message that was already sent. */

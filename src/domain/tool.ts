@@ -103,6 +103,8 @@ export interface Tool<Input = unknown, Payload = unknown> {
   core?: true | { description: string; parameters: readonly string[] };
   /** Only the runtime calls it. */
   internal?: true;
+  /** It is left out of requests, though a model that knows its name may call it. */
+  unlisted?: true;
   /** Changes nothing of the user's. What it throws becomes a failed result, so the message says what to do next. */
   plan(input: Input, context: ToolContext): Promise<Plan<Payload>>;
   /** Checks again whatever the plan relied on. What it throws becomes a failed result. */

@@ -57,12 +57,9 @@ test("whatever the model and the user do, every turn ends, every call gets one r
         await client.turn(prompt, { mode });
         while (client.of("result").at(-1).outcome === "awaiting_approval") {
           const question = client.of("approval").at(-1).id;
-          const ended = client.of("result").length;
-          await client.ending(() =>
-            client
-              .ask("turn.answer", { question, answer: answers.next().value })
-              .catch(() => expect(client.of("result").length >= ended).toBe(true)),
-          );
+          const answer = answers.next().value;
+          // A cancel may have got in first, and then it is the cancel that ends the turn.
+          await client.ending(() => client.ask("turn.answer", { question, answer }).catch(() => {}));
         }
         stop();
       }

@@ -6,7 +6,7 @@ import type { BodyOf, Refusal } from "../../domain/entries.ts";
 import { gist, head } from "../../domain/excerpt.ts";
 import type { Offer, Policy } from "../../domain/policy.ts";
 import type { OpenCall } from "../../domain/state.ts";
-import type { Plan, Tool, ToolContext, ToolOutput } from "../../domain/tool.ts";
+import type { Plan, ToolContext, ToolOutput } from "../../domain/tool.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { printable } from "../../protocol/printable.ts";
 import { approvalVerdict } from "../../rules/approval.ts";
@@ -57,8 +57,8 @@ export async function judge(ports: Ports, open: OpenCall, context: ToolContext):
   const refuse = ({ text, refused }: Refused): Judgement => ({ kind: "refused", result: failure(open, text, refused) });
   const toolbox = ports.rig.toolbox(context.memo);
   const { call, by } = open;
-  const tool = by === "model" ? toolbox.offered.find(({ name }) => name === call.tool) : toolbox.find(call.tool);
-  if (!tool) {
+  const tool = toolbox.find(call.tool);
+  if (!tool || (by === "model" && !tool.unlisted && !toolbox.offered.includes(tool))) {
     const names = toolbox.offered.map(({ name }) => name).join(", ");
     return refuse({
       refused: "invalid",
@@ -113,7 +113,7 @@ export async function perform(
   context: ToolContext & { reply?: string },
 ): Promise<BodyOf<"result">> {
   const { id } = open.call;
-  const tool = ports.rig.toolbox(context.memo).find(open.call.tool) as Tool | undefined;
+  const tool = ports.rig.toolbox(context.memo).find(open.call.tool);
   if (!tool) return failure(open, `Not run: the tool ${open.call.tool} is no longer there.`, "not_run");
   if (plan.effect !== "read") ports.journal.commit("runtime", { kind: "started", callId: id, plan });
   try {
