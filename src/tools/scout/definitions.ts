@@ -16,6 +16,7 @@ const SHAPES = [
   String.raw`^${MODIFIERS}(?:let |var )?(?:[\w$.]+ = )?(?:[\w$]+\.)*#?${NAME}(?:: [^=]+)? ?[=:] ?${FUNCTION_VALUE}`,
   `[(,] ?(?:async )?function ${NAME}`,
   String.raw`^(?:[\w<>[\]()]+ ){0,6}([A-Z][A-Z\d_]{2,}|k[A-Z]\w+)(?::[^=]+)? += `,
+  String.raw`^([A-Z][A-Z\d_]{3,}): \S`,
 ].map((shape) => new RegExp(shape));
 
 /** Indented, these would be local variables. */

@@ -4,11 +4,10 @@ import { counted, splitLines } from "../../workspace/text.ts";
 import { type Packed, pack, sizeOf } from "./packing.ts";
 import type { Query } from "./query.ts";
 import type { Passage } from "./ranking.ts";
-import { readSource, standingOf } from "./source.ts";
+import { MANIFEST, readSource, standingOf } from "./source.ts";
 
 const TREE_SHARE = 0.35;
 const README = /^readme(?:\.\w+)?$/i;
-const MANIFEST = /^(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|CMakeLists\.txt|build\.gradle)$/;
 const ENTRY = /^(?:src\/)?(?:main|index|lib|mod|app|__init__)\.\w+$/;
 
 export function overview({ files, folder }: Query, settings: Settings, room: number): Packed {

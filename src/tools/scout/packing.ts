@@ -21,7 +21,7 @@ const GLIMPSE_SHARE = 0.08;
 const SMALLEST_PASSAGE = 200;
 const OPENING_LINES = 6;
 const SHORT_FILE = 30;
-const LONGEST_LINE = 240;
+const LONGEST_LINE = 320;
 const GAP = "…";
 
 export function pack(passages: readonly Passage[], room: number): Packed {

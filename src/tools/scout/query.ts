@@ -7,8 +7,10 @@ export type Intent = "overview" | "definition" | "uses" | "explanation";
 
 export interface Query extends Scope {
   intent: Intent;
-  /** What may be identifiers, spelt as in the question. */
+  /** What may be identifiers, and quoted phrases, spelt as in the question. */
   symbols: string[];
+  /** What symbols are members of: `Cart` in `Cart.total`. */
+  owners: string[];
   /** It has no words but those of its symbols. */
   onlySymbols: boolean;
   terms: Term[];
@@ -20,6 +22,8 @@ const MOST_SYMBOLS = 6;
 const IDENTIFIER = /[\p{Lu}\p{Ll}_$][\p{Lu}\p{Ll}\d_$]*/gu;
 const SPELT_AS_CODE = /[\p{Ll}\d]\p{Lu}|[A-Z]{2}[a-z]{2}|_[A-Za-z]/u;
 const MARKED_AS_CODE = /`[\w$.:#]*?([\w$]+)(?:\(\))?`|\b([\w$]+)\(\)|(?<=\w\w)(?:::|#|\.)([A-Za-z_$][\w$]+)/g;
+const OWNER = /\b\w\w+(?=(?:::|#|\.)[A-Za-z_$][\w$])/g;
+const PHRASE = /(?<=(?:^|\s)["“`])\w[^"”`\p{C}]{0,80}? [^"”`\p{C}]{0,80}?\w(?=[.!:]?["”`](?!\w))/gu;
 const KIND = "(?:function|method|class|type|struct|interface|trait|enum|constant|variable|macro)";
 const ASKS =
   "where(?: is| are|'s)|what (?:does|is)|how (?:does|is)|(?:who|what) (?:calls|uses)|explain|describe|(?:find )?(?:all |the )?(?:callers|uses|usages|definition) of";
@@ -31,7 +35,7 @@ const SOLE_SUBJECT = new RegExp(
 );
 const ASKS_FOR_USES = [
   /\b(?:who|what|which \w+|where (?:do|does) (?:we|I|it|the code)) (?:call|use|import|invoke|reference)s?\b/i,
-  /^(?:where|how|is|are)\b.*\b(?:called|used|invoked|referenced|imported|instantiated)\b/i,
+  /^(?:where|how|is|are)\b.*\b(?:called|used|invoked|referenced|imported|instantiated|thrown|raised)\b/i,
   /\b(?:callers?|call sites?|usages|uses of|references to)\b/i,
 ];
 const ASKS_FOR_PLACE = /^where\b|\b(?:defin|declar)(?:ed|es|ition)\b/i;
@@ -47,19 +51,20 @@ export function queryOf(question: string, all: string[]): Query {
   const { rest, ...scope } = scopeOf(question, all);
   const text = rest.trim();
   const symbols = symbolsIn(text);
-  const spelt = wordsOf(symbols.join(" "));
+  const owners = [...(text.match(OWNER) ?? [])];
+  const spelt = wordsOf([...symbols, ...owners].join(" "));
   const isTelling = (word: string): boolean =>
     word.length > 1 && !FILLER.has(word) && (symbols.length === 0 || spelt.includes(word) || !OF_A_SYMBOL.test(word));
   const words = wordsOf(text).filter(isTelling);
   const terms = new Map(words.map(termOf).map((term) => [term.stem, term]));
   const onlySymbols = symbols.length > 0 && words.every((word) => spelt.includes(word));
-  const query = { ...scope, symbols, onlySymbols, terms: [...terms.values()].slice(0, MOST_TERMS) };
+  const query = { ...scope, symbols, owners, onlySymbols, terms: [...terms.values()].slice(0, MOST_TERMS) };
   return { ...query, intent: intentOf(text, query) };
 }
 
 /** A pattern for any of the symbols that JavaScript and ripgrep both read. */
 export function anyOf(symbols: readonly string[]): string {
-  return `(?:${symbols.map((symbol) => symbol.replaceAll("$", "\\$")).join("|")})`;
+  return `(?:${symbols.map((symbol) => symbol.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|")})`;
 }
 
 /** People do not always type a name's capitals. */
@@ -79,6 +84,8 @@ function intentOf(text: string, { symbols, onlySymbols, terms, named, folder }: 
 function symbolsIn(text: string): string[] {
   const marked = [...text.matchAll(MARKED_AS_CODE)].map(([, quoted, called, member]) => quoted ?? called ?? member);
   const spelt = (text.match(IDENTIFIER) ?? []).filter((name) => SPELT_AS_CODE.test(name));
-  const names = [...marked, ...spelt, SOLE_SUBJECT.exec(text)?.[1]].filter((name) => name !== undefined);
+  const names = [...marked, ...spelt, ...(text.match(PHRASE) ?? []), SOLE_SUBJECT.exec(text)?.[1]].filter(
+    (name) => name !== undefined,
+  );
   return [...new Set(names)].slice(0, MOST_SYMBOLS);
 }

@@ -1,8 +1,9 @@
 /** Ranks the chunks of the shortlisted files: by the symbols that the question names, then by its words. */
 import { splitLines } from "../../workspace/text.ts";
 import { type Chunk, chunksOf, commentsIn } from "./chunks.ts";
-import { anyOf, type Intent, isAmong, type Query } from "./query.ts";
+import { type Intent, isAmong, type Query } from "./query.ts";
 import { rarityOf, relevanceOf, type Wording } from "./relevance.ts";
+import { isImport, type Role, roleFinder } from "./roles.ts";
 import { type Source, standingOf } from "./source.ts";
 import { finderFor, type Hit } from "./terms.ts";
 
@@ -20,9 +21,6 @@ export interface Passage {
 
 type Candidate = Wording & Pick<Passage, "source" | "lines" | "comments">;
 
-/** What a chunk does with a symbol that the question names. It declares one in a single line, or with other capitals; a mention is in a comment or an import. */
-type Role = "defines" | "declares" | "uses" | "mentions" | "none";
-
 /** In units of about the most that words alone can score. */
 const WORTH: Record<Intent, Record<Role, number>> = {
   definition: { defines: 8, declares: 5, uses: 0.8, mentions: 0.3, none: 0 },
@@ -36,9 +34,6 @@ const UNDEFINED_SYMBOL = 0.2;
 const WEAKEST = 0.25;
 const MOST_PASSAGES = 24;
 const MOST_FOR_A_NAME = 6;
-const IMPORT =
-  /^\s*(?:import|from|use|using|package|#include|export (?:\{|\*|type \{))\s|\brequire\(|exports(?:\.\w+)? = \w+;?$/;
-const LISTED_NAME = /^\s*[\w$]+,?$/;
 const DECIDES = /\b(?:if|throw|raise|catch|except|switch|match|for|while|panic)\b/;
 
 export function rank(sources: readonly Source[], query: Query): Passage[] {
@@ -47,14 +42,15 @@ export function rank(sources: readonly Source[], query: Query): Passage[] {
   const rarity = rarityOf(query.terms.length, candidates);
   const unit = 3 * rarity.reduce((sum, rare) => sum + rare, 1);
   const standings = new Map(sources.map((source) => [source, standingFor(source, query)]));
-  const symbol = new RegExp(`(?<![\\w$])${anyOf(query.symbols)}(?![\\w$])`);
-
-  const isName = query.intent === "uses" || candidates.some(({ chunk }) => isAmong(query.symbols, chunk.name));
+  const roleOf = roleFinder(query);
+  const quotesPhrase = query.symbols.some((symbol) => symbol.includes(" "));
+  const isName =
+    query.intent === "uses" || quotesPhrase || candidates.some(({ chunk }) => isAmong(query.symbols, chunk.name));
 
   const passages = candidates.flatMap((candidate): Passage[] => {
     const { source, lines, comments, chunk } = candidate;
     const { score: words, coverage, spots } = relevanceOf(candidate, source.path, rarity, find);
-    const { role, at } = roleOf(candidate, query.symbols, symbol);
+    const { role, at } = roleOf(candidate, source.path);
     // Half of a name is another name.
     if (role === "none" && (words === 0 || (query.onlySymbols && coverage < 1))) return [];
     const worth = WORTH[query.intent][role] * (isName ? unit : UNDEFINED_SYMBOL * unit);
@@ -86,7 +82,8 @@ function candidatesIn(source: Source, hits: Hit[]): Candidate[] {
   for (const candidate of candidates) owners.fill(candidate, candidate.chunk.from, candidate.chunk.to + 1);
   for (const [line, owner] of owners.entries()) owner?.own.push(line);
   for (const hit of hits) {
-    if (!IMPORT.test(lines[hit.line]?.slice(0, 200) ?? "")) owners[hit.line]?.hits.push(hit);
+    const owner = owners[hit.line];
+    if (owner && !isImport(hit.line, owner)) owner.hits.push(hit);
   }
   return candidates;
 }
@@ -96,22 +93,6 @@ function substanceOf({ chunk, own, lines, comments }: Candidate): number {
   const isTest = /^tests?$/.test(chunk.parent?.name ?? "") || /^\s*#\[.*test/.test(lines[chunk.head - 1] ?? "");
   const decides = own.some((at) => !comments[at] && DECIDES.test(lines[at] ?? ""));
   return (isTest ? 0.5 : 1) * (decides ? 1 : 0.75);
-}
-
-function roleOf(candidate: Candidate, symbols: string[], symbol: RegExp): { role: Role; at: number[] } {
-  const { chunk, own, lines, comments } = candidate;
-  if (symbols.length === 0) return { role: "none", at: [] };
-  if (isAmong(symbols, chunk.name)) {
-    const isWhole = symbols.includes(chunk.name ?? "") && chunk.to > chunk.head;
-    return { role: isWhole ? "defines" : "declares", at: [chunk.head] };
-  }
-  const mentions = own.filter((at) => symbol.test(lines[at] ?? ""));
-  const uses = mentions.filter((at) => {
-    const line = lines[at] ?? "";
-    return !comments[at] && !IMPORT.test(line) && !(chunk.name === undefined && LISTED_NAME.test(line));
-  });
-  if (uses.length > 0) return { role: "uses", at: uses };
-  return { role: mentions.length > 0 ? "mentions" : "none", at: mentions };
 }
 
 /** A file that the question names is a passage as a whole, from its top or from the line that was named. */

@@ -15,6 +15,8 @@ export const LARGEST_SOURCE = 4 << 20;
 
 const CODE =
   /\.(?:[cm]?[jt]sx?|py|rs|go|java|kts?|scala|swift|rb|php|cs|c|cc|cpp|cxx|h|hh|hpp|mm?|lua|dart|exs?|erl|hs|ml|clj|zig|vue|svelte|sh|pl|r|jl|sql)$/i;
+export const MANIFEST =
+  /^(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|CMakeLists\.txt|build\.gradle)$/;
 const TEST =
   /(?:^|\/)(?:tests?|__tests__|specs?|e2e|testdata|fixtures|__mocks__)\/|(?:^|[/._-])(?:test|spec)s?[._-][^/]*$|Tests?\.\w+$/;
 const PROSE = /\.(?:mdx?|rst|txt|adoc)$|(?:^|\/)docs?\//i;
@@ -40,6 +42,7 @@ const ASKED_FOR = 0.85;
 
 /** From 0 to 1: source comes before tests, docs, generated and lock files. */
 export function standingOf(path: string, terms: readonly Term[]): number {
+  if (MANIFEST.test(path)) return 1;
   let standing = CODE.test(path) ? 1 : NOT_CODE;
   for (const { path: kind, worth, unless } of DEMOTIONS) {
     if (kind.test(path)) standing *= terms.some(({ stem }) => unless?.test(stem)) ? ASKED_FOR : worth;
