@@ -3,6 +3,7 @@ import { estimate } from "../context/size.ts";
 import type { Ledger } from "../domain/ledger.ts";
 import type { Profile, Toolset } from "../domain/settings.ts";
 import type { Tool, Toolkit } from "../domain/tool.ts";
+import { isNearby } from "../llm/http/nearby.ts";
 import type { Toolbox } from "../machines/ports.ts";
 import type { JsonObject } from "../protocol/values.ts";
 import type { Store } from "../storage/store.ts";
@@ -11,13 +12,16 @@ import { deleteTool } from "../tools/delete.ts";
 import { editTool } from "../tools/edit.ts";
 import { globTool } from "../tools/glob.ts";
 import { grepTool } from "../tools/grep.ts";
+import { mcpToolkit } from "../tools/mcp/toolkit.ts";
 import { memoryToolkit } from "../tools/memory/toolkit.ts";
 import { readTool } from "../tools/read.ts";
 import { recallToolkit } from "../tools/recall/toolkit.ts";
 import { scoutTool } from "../tools/scout/scout.ts";
 import { shellToolkit } from "../tools/shell/toolkit.ts";
+import { skillsToolkit } from "../tools/skills/toolkit.ts";
 import { updatePlanTool } from "../tools/update-plan.ts";
 import { viewImageTool } from "../tools/view-image.ts";
+import { webToolkit } from "../tools/web/toolkit.ts";
 import { writeTool } from "../tools/write.ts";
 import { specOf } from "./tool-spec.ts";
 
@@ -44,12 +48,16 @@ export interface ToolSupplies {
 }
 
 /** The keys `tasks`, `memory`, `skills` and `mcp` are also topics of `session.inspect`. */
-export function toolkitsFor({ ledger, store }: ToolSupplies): Record<string, Toolkit> {
+export function toolkitsFor({ ledger, store, consult }: ToolSupplies): Record<string, Toolkit> {
   return {
     builtIn: { tools: () => TOOLS },
     tasks: shellToolkit(ledger.folder),
     recall: recallToolkit(store.archive, ledger.session),
     memory: memoryToolkit(store.memory),
+    web: webToolkit({ folder: ledger.folder, consult, isNearby }),
+    skills: skillsToolkit(),
+    // Last, because loading a tool changes the list from here on.
+    mcp: mcpToolkit(ledger.folder),
   };
 }
 

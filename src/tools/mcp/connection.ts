@@ -1,0 +1,165 @@
+/** One life of an MCP server: from the handshake and its list of tools until it is closed or lost. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { ErrorCode, McpError, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
+import manifest from "#package" with { type: "json" };
+import { messageOf } from "../../protocol/errors.ts";
+import { JsonObject } from "../../protocol/values.ts";
+import type { Address, RemoteAddress } from "./config.ts";
+import { StdioTransport } from "./stdio.ts";
+
+/** The SDK's own schema refuses a whole list for one sloppy tool. */
+const RemoteTool = z.object({
+  name: z.string().min(1),
+  description: z.string().catch(""),
+  inputSchema: JsonObject.catch({}),
+});
+export type RemoteTool = z.infer<typeof RemoteTool>;
+
+const ToolPage = z.object({ tools: z.array(z.unknown()).catch([]), nextCursor: z.string().catch("") });
+
+export interface CallOptions {
+  signal: AbortSignal;
+  timeoutMs: number;
+  report(text: string): void;
+}
+
+export interface Connection {
+  tools: RemoteTool[];
+  /** Gives the reason once the server is gone. */
+  lost: Promise<string>;
+  call(tool: string, input: JsonObject, options: CallOptions): Promise<JsonObject>;
+  close(): Promise<void>;
+}
+
+const MOST_PAGES = 1000;
+/** Progress renews a call's time-out, but not for ever. */
+const MOST_RENEWALS = 10;
+const PING_MS = 5000;
+const FAREWELL_MS = 500;
+/** The chart holds the deadline for starting, so the SDK's own is put out of its way. */
+const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
+
+/** Rejects with a reason that completes "It did not start: …". Aborting ends whatever was started. */
+export async function connect(address: Address, env: Record<string, string>, signal: AbortSignal): Promise<Connection> {
+  if (address.transport === "stdio") return open(new StdioTransport(address, env), signal);
+  try {
+    return await open(await remoteTransport(address), signal);
+  } catch (error) {
+    // The protocol's way to meet an older server: it refuses the POST, and speaks SSE at the same address.
+    const mayBeOlder = address.transport === "http" && [400, 404, 405].includes(statusOf(Object(error).cause));
+    if (!mayBeOlder) throw error;
+    return open(await remoteTransport({ ...address, transport: "sse" }), signal).catch(() => Promise.reject(error));
+  }
+}
+
+async function remoteTransport({ transport, url, headers }: RemoteAddress): Promise<Transport> {
+  const Remote =
+    transport === "sse"
+      ? (await import("@modelcontextprotocol/sdk/client/sse.js")).SSEClientTransport
+      : (await import("@modelcontextprotocol/sdk/client/streamableHttp.js")).StreamableHTTPClientTransport;
+  return new Remote(new URL(url), { requestInit: { headers } });
+}
+
+async function open(transport: Transport, signal: AbortSignal): Promise<Connection> {
+  signal.throwIfAborted();
+  const client = new Client({ name: "turnstile", version: manifest.version });
+  const abandon = (): void => void transport.close();
+  signal.addEventListener("abort", abandon);
+  try {
+    await client.connect(transport, NO_TIMEOUT);
+    return connectionOver(client, transport, await listTools(client));
+  } catch (cause) {
+    const reason = epitaphOf(transport) ?? explain(cause);
+    abandon();
+    throw new Error(reason, { cause });
+  } finally {
+    signal.removeEventListener("abort", abandon);
+  }
+}
+
+async function listTools(client: Client): Promise<RemoteTool[]> {
+  if (!client.getServerCapabilities()?.tools) return [];
+  const tools = new Map<string, RemoteTool>();
+  const cursors = new Set<string>();
+  for (let cursor = ""; !cursors.has(cursor) && cursors.size < MOST_PAGES; ) {
+    cursors.add(cursor);
+    const request = { method: "tools/list", params: cursor ? { cursor } : {} };
+    const page = ToolPage.parse(await client.request(request, ResultSchema, NO_TIMEOUT));
+    for (const tool of page.tools.flatMap((each) => RemoteTool.safeParse(each).data ?? [])) tools.set(tool.name, tool);
+    cursor = page.nextCursor;
+  }
+  return [...tools.values()];
+}
+
+function connectionOver(client: Client, transport: Transport, tools: RemoteTool[]): Connection {
+  let silence: string | undefined;
+  let probe: Promise<unknown> | undefined;
+  const reason = (): string => epitaphOf(transport) ?? silence ?? "its connection was closed";
+  const lost = new Promise<string>((resolve) => {
+    client.onclose = () => resolve(reason());
+  });
+  // HTTP has no exit to wait for. After a fault, a ping tells a hiccup from a server or a session that is gone.
+  async function checkPulse(): Promise<void> {
+    const error: unknown = await client.ping({ timeout: PING_MS }).catch((failure: unknown) => failure);
+    if (error instanceof Error && !(error instanceof McpError)) {
+      silence = explain(error);
+      await client.close();
+    }
+    probe = undefined;
+  }
+  client.onerror = () => {
+    if (!(transport instanceof StdioTransport)) probe ??= checkPulse();
+  };
+
+  return {
+    tools,
+    lost,
+    async call(name, input, { signal, timeoutMs, report }) {
+      try {
+        return await client.request({ method: "tools/call", params: { name, arguments: input } }, ResultSchema, {
+          // The SDK never takes its listener off the signal that it is given.
+          signal: AbortSignal.any([signal]),
+          timeout: timeoutMs,
+          maxTotalTimeout: timeoutMs * MOST_RENEWALS,
+          resetTimeoutOnProgress: true,
+          onprogress: ({ message, progress, total }) => report(`${message ?? `${progress}/${total ?? "?"}`}\n`),
+        });
+      } catch (error) {
+        if (!signal.aborted) await probe;
+        if (!client.transport)
+          throw new Error(`${reason()}. The next call starts it again; this one's outcome is unknown`);
+        const isLate = error instanceof McpError && error.code === ErrorCode.RequestTimeout;
+        throw new Error(
+          isLate ? `it timed out (mcp_timeout_ms is ${timeoutMs}); the outcome is unknown` : explain(error),
+        );
+      }
+    },
+    async close() {
+      if ("terminateSession" in transport && typeof transport.terminateSession === "function") {
+        await Promise.race([transport.terminateSession().catch(() => {}), sleep(FAREWELL_MS, 0, { ref: false })]);
+      }
+      await client.close();
+    },
+  };
+}
+
+function epitaphOf(transport: Transport): string | undefined {
+  return transport instanceof StdioTransport ? transport.epitaph : undefined;
+}
+
+/** The SDK's HTTP errors carry the status as their `code`. */
+function statusOf(error: unknown): number {
+  const { code } = Object(error);
+  return typeof code === "number" && code >= 300 && code < 600 ? code : 0;
+}
+
+function explain(error: unknown): string {
+  const status = statusOf(error);
+  if (status === 401 || status === 403) return `it refused access (HTTP ${status}); put a token in its "headers"`;
+  if (status) return `it answered HTTP ${status}`;
+  const { cause } = Object(error);
+  return cause ? `it cannot be reached (${Object(cause).code ?? messageOf(cause)})` : messageOf(error);
+}

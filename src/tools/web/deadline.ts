@@ -1,0 +1,24 @@
+/** The time limit on one trip to the web, and plain words for how a trip failed. */
+import { messageOf } from "../../protocol/errors.ts";
+
+const LIMIT_MS = 30_000;
+
+/** Rejects with a reason that completes "… failed: ". */
+export async function withDeadline<Result>(
+  signal: AbortSignal,
+  trip: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), LIMIT_MS);
+  try {
+    return await trip(AbortSignal.any([signal, deadline.signal]));
+  } catch (error) {
+    signal.throwIfAborted();
+    if (deadline.signal.aborted) throw new Error(`it took longer than ${LIMIT_MS / 1000} s`);
+    // fetch says only "fetch failed", and keeps the reason as the cause.
+    const { cause } = Object(error);
+    throw new Error((cause ? messageOf(cause) || String(cause.code) : messageOf(error)).split("\n")[0]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
