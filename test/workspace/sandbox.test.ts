@@ -22,7 +22,7 @@ test("a command that nobody saw can write the workspace and temporary folders, a
   expect((await bash(`mkdir a && cd a && touch here ${scratch()}/there && echo ok >/dev/stderr`, UNSEEN)).text).toBe(
     "ok\n[Later commands start in a]",
   );
-  expect((await bash("touch ~/m", UNSEEN)).text).toMatch(/sandbox[^]*unsandboxed: true/);
+  expect((await bash("touch ~/m", UNSEEN)).text).toMatch(/sandbox.*unsandboxed: true/s);
   expect(existsSync(join(settings.userHome, "m"))).toBe(false);
   expect((await bash("echo 1 test failed; exit 1", UNSEEN)).text).not.toContain("sandbox");
 });

@@ -1,8 +1,13 @@
 /** Which of a program's words name files. */
 import type { Word } from "../../domain/shell.ts";
 import { gitOnlyReads, readGitCall } from "./git.ts";
-import { hasOption, isNamed, isOption, listed, readArguments } from "./options.ts";
+import { type Arguments, hasOption, isOption, listed, readArguments } from "./options.ts";
 import { type Reader, readerNamed } from "./readers.ts";
+
+export interface NameFilter {
+  only: string[];
+  except: string[];
+}
 
 export interface Operands {
   /** Words that are files. Null is one that is not known. */
@@ -11,8 +16,8 @@ export interface Operands {
   guesses: string[];
   /** Files that it reads even when it is not read-only. */
   sources?: string[];
-  /** It shows the hidden files in the folders among `files`, if their names match one of these globs. */
-  descends?: string[];
+  /** It shows the hidden files in the folders among `files`, if their names pass these globs. */
+  descends?: NameFilter;
 }
 
 const CHANGES_FILES = listed("rm rmdir unlink shred mv cp ln install mkdir touch tee truncate chmod chown chgrp rsync");
@@ -48,12 +53,19 @@ function readerOperands(program: string, reader: Reader, args: readonly Word[]):
   // A count, or a yes or no, gives too little away to ask about.
   if (/^(wc|test|\[\[?)$/.test(program)) return { files: files.filter((word) => word !== null), guesses };
   if (!hasOption(read, reader.descends ?? "")) return { files, guesses };
+  return { files: operands.length > 0 ? files : [...files, "."], guesses, descends: nameFilter(program, read) };
+}
 
-  const only = read.options.filter(({ name }) => isNamed(name, "--include -g --glob --iglob"));
-  const globs = only.flatMap(({ value }) => (value?.startsWith("!") ? [] : (value ?? [])));
+function nameFilter(program: string, read: Arguments): NameFilter {
+  const filters = read.options.filter(({ name }) => /^(-g|-x|--(include|exclude|i?glob))$/.test(name));
+  const excludes = ({ name, value }: Arguments["options"][number]): boolean =>
+    name === "--exclude" || name === "-x" || (program === "rg" && value?.startsWith("!") === true);
+  const only = filters.flatMap((filter) => (excludes(filter) ? [] : (filter.value ?? [])));
+  // In grep, an `--include` narrows the search only if it comes before any `--exclude`.
+  if (only.length > 0)
+    return { only: program !== "rg" && filters[0] && excludes(filters[0]) ? ["*"] : only, except: [] };
   const hidden = program !== "rg" || hasOption(read, "--hidden -. -u --unrestricted");
-  const descends = globs.length > 0 || !hidden ? globs : ["*"];
-  return { files: operands.length > 0 ? files : [...files, "."], guesses, descends };
+  return { only: hidden ? ["*"] : [], except: filters.flatMap(({ value }) => value?.replace(/^!/, "") ?? []) };
 }
 
 function gitOperands(words: readonly Word[]): Operands {

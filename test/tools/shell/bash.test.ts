@@ -52,7 +52,7 @@ describe("a command", () => {
     const { bash } = session();
     const { text } = await bash("seq 100000; exit 2", { room: 1000 });
     expect(text.length).toBeLessThanOrEqual(1000);
-    expect(text).toMatch(/^1\n2\n[^]*bytes cut[^]*\n100000\n\[exit code 2\]$/);
+    expect(text).toMatch(/^1\n2\n.*bytes cut.*\n100000\n\[exit code 2\]$/s);
     expect(statSync(/ in (\S+)\]/.exec(text)[1]).size).toBe(588_895);
     expect((await bash("seq 100000; exit 2", { room: 1000 })).text).toBe(text);
   });
@@ -106,7 +106,7 @@ describe("no child survives", () => {
     cancel.abort();
     expect(await running).toMatchObject({
       ok: false,
-      text: expect.stringMatching(/^started[^]*cancelled/),
+      text: expect.stringMatching(/^started.*cancelled/s),
       command: { exit_code: null },
     });
     await allEnd(children);

@@ -20,7 +20,7 @@ test("a slow command becomes a task that can be listed, polled and stopped", asy
   expect([toolkit().busy(), await toolkit().describe()]).toEqual([true, expect.stringContaining("task-1")]);
 
   const [child] = await pids(1);
-  expect((await call("TaskStop", TASK)).text).toMatch(/stopped on request[^]*tick/);
+  expect((await call("TaskStop", TASK)).text).toMatch(/stopped on request.*tick/s);
   await vi.waitFor(() => expect(isAlive(child)).toBe(false), PATIENCE);
   expect([toolkit().busy(), (await call("TaskOutput", TASK)).evidence]).toEqual([false, undefined]);
 });
@@ -29,7 +29,7 @@ test("a task's end can be waited for, and its output read by lines", async () =>
   const { call } = session();
   await call("Bash", { command: "seq 50000; exit 4", run_in_background: true });
   expect((await call("TaskOutput", { ...TASK, wait_ms: 50_000 })).text).toMatch(
-    /^\[task-1: exit code 4\]\n1\n[^]*50000$/,
+    /^\[task-1: exit code 4\]\n1\n.*50000$/s,
   );
   const page = async (range: object) => (await call("TaskOutput", { ...TASK, ...range })).text.split("\n").slice(1);
   expect(await page({ offset: 30_000, limit: 2 })).toEqual(["30000", "30001", "[More from offset 30002]"]);
@@ -43,7 +43,7 @@ test("after a restart no id is used again, and an old task's output can still be
   await shows(call, /old/);
   await restart();
   expect((await call("Bash", { command: "true", run_in_background: true })).text).toContain("task-2");
-  expect((await call("TaskOutput", TASK)).text).toMatch(/ended[^]*old/);
+  expect((await call("TaskOutput", TASK)).text).toMatch(/ended.*old/s);
 });
 
 test("a terminal task has its size, takes input, and is read as a screen", async () => {

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import type { PathFact } from "../../../domain/files.ts";
 import type { Settings } from "../../../domain/settings.ts";
 import { matchesWildcards } from "../../../rules/commands/matching.ts";
-import type { Operands } from "../../../rules/commands/operands.ts";
+import type { NameFilter, Operands } from "../../../rules/commands/operands.ts";
 import { absolutePath, isWithin, pathFact, realPath, recordedPath, secretFilter } from "../../../workspace/paths.ts";
 import { exists } from "./expansion.ts";
 
@@ -31,12 +31,12 @@ export class NamedPaths {
     if (!isStream(written)) this.#keep(access, pathFact(written, this.#settings, folder));
   }
 
-  addOperands(access: Access, { files, guesses, sources = [], descends = [] }: Operands, folder: string): void {
+  addOperands(access: Access, { files, guesses, sources = [], descends }: Operands, folder: string): void {
     const known = files.filter((file) => file !== null);
     for (const file of known) this.add(access, file, folder);
     for (const source of sources) this.add("reads", source, folder);
     for (const guess of guesses) this.#addGuess(access, guess, folder);
-    if (descends.length === 0) return;
+    if (descends === undefined) return;
     for (const file of known) {
       const secret = this.#secretUnder(this.#real(file, folder), descends);
       if (secret) this.add("reads", secret, folder);
@@ -68,16 +68,17 @@ export class NamedPaths {
   }
 
   /** Nearest the top first, and only so far: the cost must not grow with the repository. */
-  #secretUnder(top: string, globs: readonly string[]): string | undefined {
+  #secretUnder(top: string, { only, except }: NameFilter): string | undefined {
     const isSecret = secretFilter(this.#settings);
-    const loose = globs.map((glob) => basename(glob).replace(/\[.*\]|\{.*\}|\?/gs, "*"));
+    const loose = only.map((glob) => basename(glob).replace(/\[.*\]|\{.*\}|\?/gs, "*"));
     const folders = [top];
     let seen = 0;
     for (const folder of folders) {
       for (const entry of entriesOf(folder)) {
         const path = join(folder, entry.name);
         if (entry.isDirectory() && entry.name !== ".git" && entry.name !== "node_modules") folders.push(path);
-        const shown = entry.isFile() && loose.some((glob) => matchesWildcards(glob, entry.name));
+        const matches = (glob: string): boolean => matchesWildcards(glob, entry.name);
+        const shown = entry.isFile() && loose.some(matches) && !except.some(matches);
         if (shown && isSecret(recordedPath(path, this.#settings))) return path;
         seen += 1;
       }

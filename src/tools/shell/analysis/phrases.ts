@@ -72,10 +72,15 @@ export function phraseOf(node: Node, preamble: Preamble): Phrase {
       return [{ kind: "quoted", text: ":" }];
     default:
       if (node.childCount > 0) return misread(preamble, text);
-      return /[\s;&|<>()`"']|\$./.test(withoutEscapes(text)) || text === "$"
-        ? misread(preamble, text)
-        : [{ kind: "bare", text }];
+      if (text === "$")
+        return /^[ \t\n]?$/.test(characterAfter(node)) ? [{ kind: "quoted", text }] : misread(preamble, text);
+      return /[\s;&|<>()`"']|\$./.test(withoutEscapes(text)) ? misread(preamble, text) : [{ kind: "bare", text }];
   }
+}
+
+/** Empty at the end of the script. */
+export function characterAfter({ tree: { rootNode }, endIndex }: Node): string {
+  return rootNode.text.charAt(endIndex - rootNode.startIndex);
 }
 
 function joinBare(pieces: Phrase): Phrase {

@@ -1,6 +1,15 @@
 /** Turns shell text into steps, by way of tree-sitter. Whatever is not understood becomes an `unparsed` step. */
 import type { Node, Parser } from "web-tree-sitter";
-import { evaluated, findSubstitutions, gapsOf, interpolated, misread, type Preamble, phraseOf } from "./phrases.ts";
+import {
+  characterAfter,
+  evaluated,
+  findSubstitutions,
+  gapsOf,
+  interpolated,
+  misread,
+  type Preamble,
+  phraseOf,
+} from "./phrases.ts";
 import type { Phrase, SimpleCommand, Step } from "./script.ts";
 
 const MOST_DEPTH = 200;
@@ -86,7 +95,12 @@ function statement(node: Node, redirects: readonly Node[] = []): Step {
 function staysOnOneLine(node: Node): boolean {
   const touching = (at: number): boolean =>
     [node.child(at - 1), node.child(at)].every((child) => child?.isNamed && !isRedirect(child));
-  return gapsOf(node).every((gap, at) => (gap === "" ? at === 0 || !touching(at) : /^([ \t]|\\\n)+$/.test(gap)));
+  // It also drops the dash of `python - <<END`, which stands for the input that is read anyway.
+  const isDash = (gap: string, at: number): boolean =>
+    /^ +- *$/.test(gap) && node.child(at)?.type === "heredoc_redirect";
+  return gapsOf(node).every((gap, at) =>
+    gap === "" ? at === 0 || !touching(at) : /^([ \t]|\\\n)+$/.test(gap) || isDash(gap, at),
+  );
 }
 
 function compound(node: Node): Step {
@@ -205,7 +219,7 @@ function addHereDocument(command: SimpleCommand, node: Node, preamble: Preamble)
   const [start = "", body, end] = [part("heredoc_start")?.text, part("heredoc_body"), part("heredoc_end")];
   const delimiter = /^(?:([\w.-]+)|\\(\w+)|'([^']+)'|"([^"\\$]+)")$/.exec(start)?.slice(1).find(Boolean);
   const lines = node.text.split("\n").map((line) => (part("<<-") ? line.replace(/^\t+/, "") : line));
-  const following = node.tree.rootNode.text[node.endIndex - node.tree.rootNode.startIndex] ?? "\n";
+  const following = characterAfter(node) || "\n";
   // The grammar also ends a here-document at a line that is indented, or only starts with the delimiter.
   const endsAsInBash = end && lines.indexOf(delimiter ?? "\n", 1) === lines.length - 1 && following === "\n";
   const joinsLines = delimiter === start && /\S\\\n\S|\n\\\n/.test(node.text);
