@@ -40,9 +40,14 @@ export function fold(state: SessionState, entry: Entry): SessionState {
 function newsOf(entry: Entry, state: SessionState): Partial<SessionState> {
   switch (entry.kind) {
     case "briefing": {
-      const { system, model, hosted } = entry;
-      const relearn = model !== state.briefing?.model && { learntWindow: undefined, calibration: undefined };
-      return { briefing: { system, model, hosted }, shared: state.shared || hosted, ...relearn };
+      const { system, model, hosted, window, small } = entry;
+      const isSameModel = model === state.briefing?.model;
+      return {
+        briefing: { system, model, hosted, window, small },
+        shared: state.shared || hosted,
+        calibration: isSameModel ? state.calibration : undefined,
+        learntWindow: isSameModel && window === state.briefing?.window ? state.learntWindow : undefined,
+      };
     }
     case "preferences":
       return { preferences: { ...state.preferences, ...entry.preferences } };

@@ -44,8 +44,8 @@ export type Refusal =
 export type CorrectionKind = "unread" | "citation" | "empty" | "forged" | "check" | "loop" | "reread";
 
 export type EntryBody =
-  /** The system prompt from here on, and the model that it is for. */
-  | { kind: "briefing"; system: string; model: string; hosted: boolean }
+  /** The system prompt from here on, and the model that it is for. `small` chooses the default gate and tools. */
+  | { kind: "briefing"; system: string; model: string; hosted: boolean; window: number; small: boolean }
   | { kind: "preferences"; preferences: Preferences }
   /** The window, as a server's refusal taught it. */
   | { kind: "window"; tokens: number }

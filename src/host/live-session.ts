@@ -74,7 +74,7 @@ export class LiveSession implements Ports {
   rigFor(launch: Launch): Promise<Rig> {
     const { ledger, state } = this.journal;
     const warn = (text: string): void => this.hub.warnOnce(text);
-    return rigFor(launch, state.preferences, {
+    return rigFor(launch, state, {
       ledger,
       models: this.#models,
       toolkits: Object.values(this.toolkits),

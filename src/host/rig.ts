@@ -2,9 +2,9 @@
 import { basename } from "node:path";
 import { loadSettings } from "../config/load.ts";
 import { systemPrompt } from "../context/wording.ts";
-import type { Preferences } from "../domain/entries.ts";
 import type { Ledger } from "../domain/ledger.ts";
 import type { Profile } from "../domain/settings.ts";
+import type { SessionState } from "../domain/state.ts";
 import type { Toolkit } from "../domain/tool.ts";
 import { isNearby } from "../llm/http/nearby.ts";
 import type { Rig } from "../machines/ports.ts";
@@ -21,11 +21,14 @@ export interface RigSupplies {
   warn(text: string): void;
 }
 
-/** A window this small means a small model. */
-const LARGEST_STRICT_WINDOW = 16_384;
+const LARGEST_SMALL_WINDOW = 16_384;
 const WINDOW_WITHOUT_MODEL = 8192;
 
-export async function rigFor(launch: Launch, preferences: Preferences, supplies: RigSupplies): Promise<Rig> {
+export async function rigFor(
+  launch: Launch,
+  { preferences, briefing }: SessionState,
+  supplies: RigSupplies,
+): Promise<Rig> {
   const { ledger, models, toolkits, warn } = supplies;
   const loaded = loadSettings({ ...launch, flags: { ...launch.flags, workspace: ledger.workspace } }, preferences);
   const { profile } = loaded;
@@ -39,14 +42,17 @@ export async function rigFor(launch: Launch, preferences: Preferences, supplies:
     check: keepsCheck ? (preferences.check ?? undefined) : loaded.check,
     warnings: [...loaded.warnings, ...instructions.warnings],
   };
-  const gate = profile?.gate ?? (profile?.backend === "gguf" || window <= LARGEST_STRICT_WINDOW ? "strict" : "guided");
+  const identity = profile ? identityOf(profile) : "";
+  // A server reports a default window until it has loaded the model, so its word may change in mid-session.
+  const small =
+    briefing?.model === identity ? briefing.small : profile?.backend === "gguf" || window <= LARGEST_SMALL_WINDOW;
+  const gate = profile?.gate ?? (small ? "strict" : "guided");
   const toolset = profile?.tools ?? (gate === "strict" ? "core" : "full");
   return {
     settings,
     model,
-    identity: profile
-      ? [profile.backend, "baseUrl" in profile ? profile.baseUrl : "", profile.model, window].join(" ")
-      : "",
+    identity,
+    small,
     hosted: profile !== undefined && summaryOf(profile).hosted,
     window,
     gate,
@@ -60,6 +66,11 @@ export async function rigFor(launch: Launch, preferences: Preferences, supplies:
     },
     toolbox: toolboxOf(toolkits, toolset, profile),
   };
+}
+
+function identityOf(profile: Profile): string {
+  const endpoint = "baseUrl" in profile ? new URL(profile.baseUrl).host : undefined;
+  return [profile.backend, endpoint, profile.model, profile.contextTokens].filter(Boolean).join(" ");
 }
 
 export function summaryOf(profile: Profile): ProfileSummary {

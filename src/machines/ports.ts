@@ -26,6 +26,8 @@ export interface Rig {
   identity: string;
   hosted: boolean;
   window: number;
+  /** The model is taken for a small one. That is settled when a session first uses it, so its tools never change. */
+  small: boolean;
   gate: GateName;
   toolset: Toolset;
   effort?: string;

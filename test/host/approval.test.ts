@@ -108,6 +108,19 @@ describe("a session's settings", () => {
     expect(again.of("request")[0].tokens).toBeLessThan(3072);
   });
 
+  test("its gate and tools stay when the server reports a larger window later on", async () => {
+    const core = await createCore({ context_tokens: undefined, max_output_tokens: undefined });
+    core.play(() => say("Hello."));
+    for (const window of [4096, 65_536]) {
+      core.window = window;
+      await core.restart();
+      const client = await core.open({}, { target: "latest" });
+      await client.turn("hi");
+      expect(client.status()).toMatchObject({ gate: "strict", context: { window } });
+    }
+    expect(core.requests[1].tools).toEqual(core.requests[0].tools);
+  });
+
   test("a bad profile or effort changes nothing", async () => {
     const client = await (await createCore({ reasoning: { efforts: ["low", "high"], default: "low" } })).open();
     await expect(client.ask("session.set", { profile: "absent" })).rejects.toThrow(/absent/);

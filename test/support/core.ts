@@ -57,7 +57,7 @@ export async function createCore(profile: Record<string, unknown> = {}, top: Rec
   }
 
   function startHost(resident = false) {
-    const model = { generate, window: async () => undefined, close: async () => {} };
+    const model = { generate, window: async () => core.window, close: async () => {} };
     const host = createHost({ home: world.state, resident, createModel: () => model });
     onTestFinished(() => host.close());
     return host;
@@ -66,6 +66,8 @@ export async function createCore(profile: Record<string, unknown> = {}, top: Rec
   const core = {
     world,
     requests,
+    /** What the model says of its window, when the profile does not. */
+    window: undefined as number | undefined,
     host: startHost(),
     startHost,
     play(next: typeof script) {

@@ -22,12 +22,18 @@ export async function enter(ports: Ports, { start }: TurnContext, signal: AbortS
 
 function open(ports: Ports, { prompt, preferences, order }: Opening): Verdict<"enter"> {
   const { journal, rig } = ports;
-  if (rig.model && !order && journal.state.briefing?.model !== rig.identity) journal.commit("runtime", briefingOf(rig));
+  if (rig.model && !order) brief(ports);
   if (preferences) journal.commit("user", { kind: "preferences", preferences });
   journal.commit("user", { ...prompt, attachments: fitted(ports, prompt.attachments) });
   if (!order) return { kind: errandsFor(ports) ? "scout" : "ready" };
   journal.commit(order.by, callEntry(order, order.trusted));
   return { kind: "direct" };
+}
+
+function brief({ journal, rig }: Ports): void {
+  const { briefing } = journal.state;
+  if (briefing?.model !== rig.identity) journal.commit("runtime", briefingOf(rig));
+  else if (briefing.window !== rig.window) journal.commit("runtime", { ...briefingOf(rig), system: briefing.system });
 }
 
 type Attachments = BodyOf<"prompt">["attachments"];

@@ -14,8 +14,8 @@ export function systemOf({ rig, journal }: Ports): string {
   return journal.state.briefing?.system ?? rig.system;
 }
 
-export function briefingOf({ system, identity, hosted }: Rig): BodyOf<"briefing"> {
-  return { kind: "briefing", system, model: identity, hosted };
+export function briefingOf({ system, identity, hosted, window, small }: Rig): BodyOf<"briefing"> {
+  return { kind: "briefing", system, model: identity, hosted, window, small };
 }
 
 /** The estimated tokens of the system prompt and the tools. */
