@@ -36,6 +36,9 @@ export function namesTool(rule: Rule, tool: string): boolean {
   return matchesWildcards(named, called) || (named.startsWith("mcp__") && called.startsWith(`${named}__`));
 }
 
+/** A search tests every file that it finds against the same few rules. */
+const compiled = new Map<string, (path: string) => boolean>();
+
 const tidy = (pattern: string): string => posix.normalize(pattern).replace(/(?<=.)\/$/, "");
 
 /** The path or a folder above it. As in an ignore file, a glob with no slash matches at any depth. */
@@ -44,7 +47,9 @@ function matchesPath(pattern: string, path: string): boolean {
   if (posix.isAbsolute(tidied) !== posix.isAbsolute(path)) return false;
   if (tidied === "." || `${path}/`.startsWith(posix.join(tidied, "/"))) return true;
   const glob = !pattern.includes("/") && pattern.includes("*") ? `**/${tidied}` : tidied;
-  return picomatch.isMatch(path, [glob, `${glob}/**`], { dot: true });
+  const matches = compiled.get(glob) ?? picomatch([glob, `${glob}/**`], { dot: true });
+  compiled.set(glob, matches);
+  return matches(path);
 }
 
 /** No glob opens a secret or a guarded file by accident: the rule must give its whole path. */

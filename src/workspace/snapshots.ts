@@ -50,6 +50,17 @@ function statsOf(absolute: string): Stats | undefined {
   }
 }
 
+/** Once a link has taken a folder's place, what lies behind the link is not the folder's files. */
+function realFolders(workspace: string): (folder: string) => boolean {
+  const known = new Map([[".", true]]);
+  return function isReal(folder: string): boolean {
+    const real =
+      known.get(folder) ?? (isReal(dirname(folder)) && statsOf(`${workspace}/${folder}`)?.isDirectory() === true);
+    known.set(folder, real);
+    return real;
+  };
+}
+
 async function listFiles(settings: Settings, which: string[], signal?: AbortSignal): Promise<string[]> {
   const { output } = await git(["ls-files", "-z", "--others", "--exclude-standard", ...which], settings, { signal });
   return output.toString().split("\0").slice(0, -1);
@@ -111,6 +122,7 @@ export class Snapshots {
     const { objects, indexed, signal } = sources;
     const settled = Date.now() - COARSEST_CLOCK_MS;
     const indexWritten = Math.floor((statsOf(objects.indexFile)?.mtimeMs ?? 0) / 1000);
+    const isRealFolder = realFolders(workspace);
     const files = new Map<string, Entry>();
     const unread: [absolute: string, entry: Entry][] = [];
     let room = MOST_STORED_BYTES;
@@ -118,7 +130,7 @@ export class Snapshots {
       if (at % 2000 === 1999) await breathe();
       if (signal?.aborted) break;
       const absolute = `${workspace}/${path}`;
-      const stats = statsOf(absolute);
+      const stats = isRealFolder(dirname(path)) ? statsOf(absolute) : undefined;
       if (!stats?.isFile() && !stats?.isSymbolicLink()) continue;
       const stamp = `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}:${stats.mode}`;
       const known = this.#files?.get(path);
