@@ -1,0 +1,220 @@
+/** The slash commands. This one table gives dispatch, completion and `/help`. */
+import type { Topic } from "../../protocol/commands.ts";
+import type { Mode, SessionStatus } from "../../protocol/values.ts";
+import type { Block } from "./blocks.ts";
+import { emit, request, say } from "./effects.ts";
+import { KEYS } from "./keys.ts";
+import { decide } from "./questions.ts";
+import { deleteSession, fork, resume, switchTo } from "./sessions.ts";
+import { setApproval, setCheck, setEffort, setProfile, setYolo } from "./settings.ts";
+import type { State } from "./state.ts";
+import { append } from "./transcript.ts";
+import { call, prompt, runConfigured } from "./turns.ts";
+
+type Run = (state: State, input: string, status: SessionStatus) => State;
+
+export interface Command {
+  name: string;
+  /** What follows the name. In brackets it may be left out; `a|b` are the only words allowed. */
+  takes?: string;
+  summary: string;
+  /** `idle` waits for the turn to end. `parked` does too, unless the turn only waits for an approval, which keeps. */
+  needs?: "idle" | "parked";
+  /** It answers a question, so only its whole name runs it. */
+  answers?: true;
+  run: Run;
+}
+
+export const COMMANDS: readonly Command[] = [
+  { name: "help", summary: "List the commands and keys", run: help },
+  { name: "status", summary: "Show the session, model, gate and sandbox", run: inspect("status") },
+  {
+    name: "approve",
+    takes: "[always]",
+    summary: "Allow what waits, once or for the session",
+    answers: true,
+    run: (state, input) => decide(state, { kind: "approve", always: input ? true : undefined }),
+  },
+  {
+    name: "reject",
+    takes: "[REASON]",
+    summary: "Refuse what waits; a reason goes to the model",
+    answers: true,
+    run: (state, input) => decide(state, { kind: "reject", reason: input || undefined }),
+  },
+  { name: "approval", takes: "[review|auto|yolo]", summary: "Choose what needs your approval", run: setApproval },
+  { name: "yolo", takes: "[on|off]", summary: "Stop asking, or go back to review", run: setYolo },
+  {
+    name: "ask",
+    takes: "QUESTION",
+    summary: "Look something up, changing nothing",
+    needs: "idle",
+    run: promptIn("ask"),
+  },
+  { name: "plan", takes: "TASK", summary: "Work out a task, changing nothing", needs: "idle", run: promptIn("plan") },
+  { name: "do", takes: "TASK", summary: "Treat the prompt as a task", needs: "idle", run: promptIn("task") },
+  { name: "check", takes: "[COMMAND|off]", summary: "Set the command that runs after edits", run: setCheck },
+  { name: "undo", summary: "Take back the last turn that changed files", needs: "idle", run: undo },
+  { name: "diff", summary: "Show this session's changes", run: inspect("diff", "This session's changes") },
+  { name: "clear", summary: "Start a new session", needs: "parked", run: (state) => switchTo(state, "new") },
+  {
+    name: "fork",
+    summary: "Go on in a copy of this session",
+    needs: "idle",
+    run: (state, _, { session }) => fork(state, session),
+  },
+  { name: "resume", takes: "[ID]", summary: "Go back to an earlier session", needs: "parked", run: resume },
+  {
+    name: "session delete",
+    takes: "[ID [--confirm]]",
+    summary: "Delete a session for good",
+    needs: "parked",
+    run: (state, input) => deleteSession(state, input.replace("--confirm", "").trim(), input.includes("--confirm")),
+  },
+  { name: "model", takes: "[PROFILE]", summary: "Hand the session to another model", needs: "idle", run: setProfile },
+  { name: "reasoning", takes: "[EFFORT|reset]", summary: "Set the reasoning effort", run: setEffort },
+  { name: "compact", takes: "[retire]", summary: "Free room in the context window", needs: "idle", run: compact },
+  {
+    name: "read",
+    takes: "PATH",
+    summary: "Read a file into the context, with no model",
+    needs: "idle",
+    run: (state, path) => call(state, `/read ${path}`, "Read", { file_path: pathIn(path) }),
+  },
+  {
+    name: "search",
+    takes: "PATTERN",
+    summary: "Search the workspace, with no model",
+    needs: "idle",
+    run: (state, pattern) => call(state, `/search ${pattern}`, "Grep", { pattern }),
+  },
+  { name: "last", summary: "Show the last reply, even a withheld one", run: inspect("last", "The model's last reply") },
+  { name: "anchors", summary: "Show the last file, search and scope", run: inspect("anchors") },
+  { name: "view", takes: "PATH", summary: "Look at a file without showing the model", run: view },
+  { name: "copy", summary: "Copy the last answer as Markdown", run: copy },
+  { name: "skills", summary: "List the skills", run: inspect("skills") },
+  { name: "mcp", summary: "List the MCP servers and their tools", run: inspect("mcp") },
+  { name: "memory", summary: "Show what is kept in memory", run: inspect("memory", "Memory") },
+  { name: "tasks", summary: "List the background tasks", run: inspect("tasks") },
+  {
+    name: "quit",
+    summary: "Leave; in the service, a running turn goes on",
+    run: (state) => emit(state, { kind: "quit" }),
+  },
+];
+
+/** The built-in commands, then the configured ones that do not take a built-in's name. */
+export function commandsOf(status?: SessionStatus): Command[] {
+  const configured = (status?.commands ?? [])
+    .filter(({ name }) => !COMMANDS.some((command) => command.name === name))
+    .map(
+      (custom): Command => ({
+        name: custom.name,
+        takes: "[INPUT]",
+        summary: custom.description,
+        needs: "idle",
+        run: (state, input) => runConfigured(state, custom, input),
+      }),
+    );
+  return [...COMMANDS, ...configured];
+}
+
+export function usageOf({ name, takes }: Command): string {
+  return takes ? `/${name} ${takes}` : `/${name}`;
+}
+
+export function accepts({ takes }: Command, input: string): boolean {
+  if (!input) return !takes || takes.startsWith("[");
+  if (!takes) return false;
+  return /[A-Z]/.test(takes) || takes.slice(1, -1).split("|").includes(input);
+}
+
+function help(state: State, _: string, status: SessionStatus): State {
+  return showPage(state, "Help", [
+    {
+      kind: "definitions",
+      title: "Commands",
+      rows: commandsOf(status).map((command) => [usageOf(command), command.summary]),
+    },
+    {
+      kind: "definitions",
+      title: "In a prompt",
+      rows: [
+        ["@PATH", "Attach a file or an image; @PATH:10-40 attaches those lines"],
+        ["!COMMAND", "Run a shell command yourself"],
+      ],
+    },
+    { kind: "definitions", title: "Keys", rows: KEYS.map(({ keys, summary }) => [keys.join(" "), summary]) },
+  ]);
+}
+
+/** A topic with a page title can be long, so it stays out of the transcript. */
+function inspect(topic: Topic, pageTitle?: string): Run {
+  return (state, _, { session }) =>
+    request(
+      state,
+      "session.inspect",
+      { session, topic },
+      {
+        done: (later, display) =>
+          pageTitle
+            ? showPage(later, pageTitle, [{ kind: "display", display }])
+            : { ...later, transcript: append(later.transcript, { kind: "display", title: `/${topic}`, display }) },
+      },
+    );
+}
+
+function promptIn(mode: Mode): Run {
+  return (state, text) => prompt(state, text, mode);
+}
+
+function view(state: State, input: string, { session }: SessionStatus): State {
+  const path = pathIn(input);
+  return request(
+    state,
+    "files.view",
+    { session, path },
+    { done: (later, display) => showPage(later, path, [{ kind: "display", display }]) },
+  );
+}
+
+function undo(state: State, _: string, { session }: SessionStatus): State {
+  // When files changed, the `undone` event has already said so.
+  return request(
+    state,
+    "session.undo",
+    { session },
+    {
+      pending: "Undoing",
+      done: (later, { text, paths }) => (paths.length > 0 ? later : say(later, text)),
+    },
+  );
+}
+
+function compact(state: State, input: string, { session }: SessionStatus): State {
+  return request(
+    state,
+    "session.compact",
+    { session, retire: input === "retire" },
+    {
+      pending: "Compacting the context",
+      // When something was freed, the `compacted` event has already said so.
+      done: (later, { text }) => (later.seq === state.seq ? say(later, text) : later),
+    },
+  );
+}
+
+function copy(state: State): State {
+  const text = state.transcript.answer;
+  if (!text) return say(state, "There is no answer to copy yet.");
+  return say(emit(state, { kind: "copy", text }), "Sent the last answer to your terminal's clipboard.");
+}
+
+function showPage(state: State, title: string, blocks: Block[]): State {
+  return { ...state, page: { title, blocks }, anchor: { block: 0, line: 0 } };
+}
+
+/** Completion writes a path as `@path` or `@"a path"`. */
+function pathIn(input: string): string {
+  return input.replace(/^@?"(.*)"$|^@(.*)$/, "$1$2");
+}

@@ -1,0 +1,69 @@
+/** Suggests commands after `/` and files after `@`. */
+import { accepts, commandsOf, usageOf } from "./commands.ts";
+import { insert } from "./editor.ts";
+import { request } from "./effects.ts";
+import type { Completion, State } from "./state.ts";
+
+const MENTION = /(?:^|\s)(@\S*)$|^\/(?:read|view) +(\S+)$/;
+const IMAGE = /\.(png|jpe?g|webp)$/i;
+
+/** Works out the suggestions for the word at the cursor. Files come later, from the core. */
+export function suggest(state: State): State {
+  const { text, cursor } = state.editor;
+  const typed = text.slice(0, cursor);
+  const match = MENTION.exec(typed);
+  const word = match?.[1] ?? match?.[2];
+  if (word === undefined || !state.status) return { ...state, completion: suggestCommands(state, typed) };
+
+  const from = cursor - word.length;
+  const mark = word.startsWith("@") ? "@" : "";
+  // The old list stays until the new one comes, so that it does not flicker.
+  const waiting = { ...state, completion: state.completion?.from === from ? state.completion : undefined };
+  return request(
+    waiting,
+    "files.find",
+    { session: state.status.session, query: word.slice(mark.length) },
+    {
+      done(later: State, { paths }: { paths: string[] }): State {
+        if (later.editor !== state.editor) return later;
+        const imageNote = later.status?.profile?.vision ? "image" : "image, which this model cannot see";
+        const items = paths.map((path) => ({
+          text: mark + (/\s/.test(path) ? `"${path}"` : path),
+          label: path,
+          detail: IMAGE.test(path) ? imageNote : undefined,
+        }));
+        return { ...later, completion: listOf(from, items) };
+      },
+      // Suggestions are a courtesy: typing goes on without them.
+      failed: (later) => ({ ...later, completion: undefined }),
+    },
+  );
+}
+
+/** The word is already one of the suggestions, and the user has not moved to another. */
+export function isFullyTyped({ editor }: State, { from, items, selected }: Completion): boolean {
+  const word = editor.text.slice(from, editor.cursor).trimEnd();
+  return items.some(({ text }, index) => text === word && (selected === 0 || selected === index));
+}
+
+export function accept(state: State, { from, items, selected }: Completion): State {
+  const text = items[selected]?.text ?? "";
+  return { ...state, completion: undefined, editor: insert(state.editor, `${text} `, from) };
+}
+
+function suggestCommands(state: State, typed: string): Completion | undefined {
+  if (!typed.startsWith("/") || state.menu?.filters) return undefined;
+  const items = commandsOf(state.status)
+    .filter(({ name }) => `/${name}`.startsWith(typed))
+    .map((command) => ({
+      text: `/${command.name}`,
+      label: usageOf(command),
+      detail: command.summary,
+      runs: accepts(command, "") && !command.answers,
+    }));
+  return listOf(0, items);
+}
+
+function listOf(from: number, items: Completion["items"]): Completion | undefined {
+  return items.length > 0 ? { from, items, selected: 0 } : undefined;
+}

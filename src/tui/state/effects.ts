@@ -1,0 +1,53 @@
+/** How the reducer asks for things to be done, without doing them. */
+import type { Method, Params, Result } from "../../protocol/commands.ts";
+import type { Connection } from "../../protocol/connection.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import type { Tone } from "./blocks.ts";
+import type { State, Step } from "./state.ts";
+import { append, notice } from "./transcript.ts";
+
+export type Effect =
+  /** `send` never rejects: success and failure both come back as the next step. */
+  | { kind: "request"; send(connection: Connection): Promise<Step> }
+  | { kind: "edit"; text: string; done(text: string): Step; failed(error: unknown): Step }
+  | { kind: "copy"; text: string }
+  | { kind: "abort"; error: unknown }
+  | { kind: "ring" | "refresh" | "suspend" | "quit" };
+
+interface Handlers<M extends Method> {
+  done?(state: State, result: Result<M>): State;
+  /** By default the error is shown. */
+  failed?(state: State, error: unknown): State;
+  /** Marks the session as busy until the request returns, and says with what. */
+  pending?: string;
+}
+
+export function emit(state: State, effect: Effect): State {
+  return { ...state, outbox: [...state.outbox, effect] };
+}
+
+export function request<M extends Method>(
+  state: State,
+  method: M,
+  params: Params<M>,
+  { done, failed = fail, pending }: Handlers<M> = {},
+): State {
+  const released = (later: State): State => (pending ? { ...later, pending: undefined } : later);
+  return emit(pending ? { ...state, pending } : state, {
+    kind: "request",
+    send: (connection) =>
+      connection.request(method, params).then(
+        (result) => (later: State) => done?.(released(later), result) ?? released(later),
+        (error) => (later: State) => failed(released(later), error),
+      ),
+  });
+}
+
+/** Adds a line to the transcript, and brings it into view. */
+export function say(state: State, text: string, tone: Tone = "plain"): State {
+  return { ...state, page: undefined, anchor: undefined, transcript: append(state.transcript, notice(tone, text)) };
+}
+
+export function fail(state: State, error: unknown): State {
+  return say(state, messageOf(error), "error");
+}

@@ -1,0 +1,37 @@
+/** What each event from the core changes. */
+import type { Envelope, Event } from "../../protocol/events.ts";
+import type { SessionStatus } from "../../protocol/values.ts";
+import { follow } from "./activity.ts";
+import { syncQuestion } from "./questions.ts";
+import type { State } from "./state.ts";
+import { record } from "./transcript.ts";
+import { giveBack } from "./turns.ts";
+
+export function hear(state: State, envelope: Envelope): State {
+  if (state.held && envelope.session !== null) return { ...state, held: [...state.held, envelope] };
+  if (envelope.session !== null && envelope.session !== state.status?.session) return state;
+  const { event, seq = state.seq } = envelope;
+  const { activity, now } = state;
+  const transcript = record(state.transcript, event, activity && (now - activity.startedAt) / 1000);
+  return react({ ...state, seq, transcript, activity: activity && follow(activity, event, now) }, event);
+}
+
+export function withStatus(state: State, status: SessionStatus): State {
+  return syncQuestion({ ...state, status });
+}
+
+function react(state: State, event: Event): State {
+  switch (event.type) {
+    case "status":
+      return withStatus(state, event.status);
+    case "usage":
+      return { ...state, usage: event };
+    case "steer":
+      // The core may join several lines of steering into one.
+      return { ...state, steering: state.steering.filter((text) => !event.text.includes(text)) };
+    case "result":
+      return giveBack({ ...state, steering: [] }, state.steering.join("\n"));
+    default:
+      return state;
+  }
+}

@@ -1,0 +1,147 @@
+/** What each key, paste and mouse event does. */
+import type { Input } from "../terminal/decoder.ts";
+import { cursorOnRow } from "../view/editor.ts";
+import { editorWidth, paneSize } from "../view/frame.ts";
+import { blockAtRow, scroll } from "../view/pane.ts";
+import { accept, suggest } from "./completion.ts";
+import * as edit from "./editor.ts";
+import { emit, fail, request } from "./effects.ts";
+import { type Action, actionOf } from "./keys.ts";
+import { amendMenu, closeMenu, moveSelection } from "./menus.ts";
+import { answer } from "./questions.ts";
+import { cycleEffort } from "./settings.ts";
+import { GETTING_MODEL } from "./setup.ts";
+import { isIdle, openMenu, type State, type Step } from "./state.ts";
+import { submit } from "./submit.ts";
+import { cancel } from "./turns.ts";
+
+const WHEEL_LINES = 3;
+const QUIT_HINT = "Ctrl+C again to quit";
+
+const ACTIONS: Record<Action, (state: State, lastHint?: string) => State> = {
+  submit,
+  escape: dismiss,
+  interrupt,
+  externalEditor,
+  effort: cycleEffort,
+  newline: editing((editor) => edit.insert(editor, "\n")),
+  complete: (state) => (state.completion ? accept(state, state.completion) : suggest(state)),
+  up: (state) => vertical(state, -1),
+  down: (state) => vertical(state, 1),
+  pageUp: (state) => scrollBy(state, -Math.max(1, paneSize(state).height - 2)),
+  pageDown: (state) => scrollBy(state, Math.max(1, paneSize(state).height - 2)),
+  scrollUp: (state) => scrollBy(state, -1),
+  scrollDown: (state) => scrollBy(state, 1),
+  top: (state) => scrollBy({ ...state, anchor: { block: 0, line: 0 } }, 0),
+  bottom: (state) => ({ ...state, anchor: undefined }),
+  expand: (state) => ({ ...state, expanded: !state.expanded }),
+  deleteOrQuit: (state) => (state.editor.text ? ACTIONS.delete(state) : emit(state, { kind: "quit" })),
+  suspend: (state) => emit(state, { kind: "suspend" }),
+  refresh: (state) => emit(state, { kind: "refresh" }),
+  left: moving(edit.left),
+  right: moving(edit.right),
+  wordLeft: moving(edit.wordLeft),
+  wordRight: moving(edit.wordRight),
+  lineStart: moving(edit.lineStart),
+  lineEnd: moving(edit.lineEnd),
+  backspace: editing((editor) => edit.erase(editor, edit.left)),
+  delete: editing((editor) => edit.erase(editor, edit.right)),
+  killField: editing((editor) => edit.kill(editor, edit.fieldLeft)),
+  killWordLeft: editing((editor) => edit.kill(editor, edit.wordLeft)),
+  killWordRight: editing((editor) => edit.kill(editor, edit.wordRight)),
+  killToStart: editing((editor) => edit.kill(editor, edit.lineStart)),
+  killToEnd: editing((editor) => edit.kill(editor, edit.restOfLine)),
+  yank: editing((editor) => edit.insert(editor, editor.killed)),
+  transpose: editing(edit.transpose),
+};
+
+export function handleInput(before: State, input: Input): State {
+  const state = { ...before, hint: undefined };
+  switch (input.type) {
+    case "key": {
+      const action = actionOf(input.name);
+      return action ? ACTIONS[action](state, before.hint) : before;
+    }
+    case "text":
+      return editing((editor) => edit.insert(editor, input.text))(state);
+    case "paste":
+      return { ...state, completion: undefined, editor: edit.paste(state.editor, input.text) };
+    case "wheel":
+      return scrollBy(state, input.direction * WHEEL_LINES);
+    case "click":
+      return toggle(state, input.row);
+  }
+}
+
+function editing(change: (editor: edit.Editor) => edit.Editor): Step {
+  return (state) => {
+    const editor = change(state.editor);
+    const asked = state.asked?.typedAhead && !editor.text ? { ...state.asked, typedAhead: false } : state.asked;
+    const changed = suggest({ ...state, editor, asked });
+    return state.menu?.filters ? amendMenu(changed, { selected: 0 }) : changed;
+  };
+}
+
+function moving(motion: edit.Motion): Step {
+  return (state) => ({ ...state, completion: undefined, editor: edit.move(state.editor, motion) });
+}
+
+function vertical(state: State, direction: -1 | 1): State {
+  const { completion, editor } = state;
+  if (completion) {
+    const { length } = completion.items;
+    return { ...state, completion: { ...completion, selected: (completion.selected + direction + length) % length } };
+  }
+  const menu = openMenu(state);
+  if (menu && (!editor.text || menu.filters)) return moveSelection(state, menu, direction);
+  if (state.page && !editor.text) return scrollBy(state, direction);
+  const cursor = cursorOnRow(editor, editorWidth(state), direction);
+  return { ...state, editor: cursor === undefined ? edit.recall(editor, direction) : { ...editor, cursor } };
+}
+
+function scrollBy(state: State, lines: number): State {
+  return { ...state, anchor: scroll(state, paneSize(state), lines) };
+}
+
+function toggle(state: State, row: number): State {
+  const { blocks } = state.transcript;
+  const at = blockAtRow(state, paneSize(state), row) ?? -1;
+  const block = blocks[at];
+  if (!block || state.page) return state;
+  return {
+    ...state,
+    transcript: { ...state.transcript, blocks: blocks.with(at, { ...block, toggled: !block.toggled }) },
+  };
+}
+
+/** Closes the innermost thing that is open. With nothing open, it stops the work. */
+function dismiss(state: State): State {
+  const question = state.status?.question;
+  if (state.completion) return { ...state, completion: undefined };
+  if (state.menu) return closeMenu(state);
+  if (state.page) return { ...state, page: undefined, anchor: undefined };
+  if (state.pending === GETTING_MODEL) return request(state, "setup.cancel", {});
+  if (question?.kind === "retry") return answer(state, question.id, { kind: "give_up" });
+  return isIdle(state) || state.offline ? { ...state, anchor: undefined } : cancel(state);
+}
+
+/** Quitting takes a second press, and is always within reach, even when the core does not answer. */
+function interrupt(state: State, lastHint?: string): State {
+  if (state.editor.text) return { ...state, completion: undefined, editor: edit.commit(state.editor) };
+  if (lastHint === QUIT_HINT) return emit(state, { kind: "quit" });
+  // A waiting approval keeps, so leaving must not cancel it.
+  return { ...(state.asked && !state.menu && !state.page ? state : dismiss(state)), hint: QUIT_HINT };
+}
+
+function externalEditor(state: State): State {
+  return emit(state, {
+    kind: "edit",
+    text: edit.expand(state.editor),
+    done: (text) => (later) => ({
+      ...later,
+      completion: undefined,
+      editor: edit.replaceAll(later.editor, text.trimEnd()),
+    }),
+    failed: (error) => (later) => fail(later, error),
+  });
+}

@@ -1,0 +1,55 @@
+/** Opening, moving through and choosing from a menu. */
+import { replaceAll } from "./editor.ts";
+import { type Menu, openMenu, optionsOf, type State, type Step } from "./state.ts";
+
+/** A person needs at least this long to see that something has appeared. */
+export const NOTICE_MS = 400;
+
+/** A menu that the user asked for, so Enter may choose from it at once. */
+export function showMenu(state: State, menu: Omit<Menu, "readyAt">): State {
+  return { ...state, page: undefined, anchor: undefined, menu: { readyAt: state.now, selected: 0, ...menu } };
+}
+
+/** A menu that comes unasked, while the user may be typing. Its preview is shown from the top. */
+export function interrupt(state: State, menu: Omit<Menu, "readyAt">): State {
+  const anchor = { block: state.transcript.blocks.length, line: 0 };
+  return { ...state, page: undefined, anchor, menu: { ...menu, readyAt: state.now + NOTICE_MS } };
+}
+
+/** Asks before something that cannot be taken back. The safe choice comes first. */
+export function confirm(state: State, title: string, labels: { no: string; yes: string }, proceed: Step): State {
+  const options = [
+    { label: labels.no, choose: (same: State) => same },
+    { label: labels.yes, choose: proceed },
+  ];
+  return showMenu(state, { title, options });
+}
+
+export function closeMenu(state: State): State {
+  if (!state.menu) return state;
+  const editor = state.menu.filters ? replaceAll(state.editor, "") : state.editor;
+  return { ...state, editor, menu: undefined, anchor: undefined };
+}
+
+export function moveSelection(state: State, menu: Menu, direction: -1 | 1): State {
+  const { length } = optionsOf(menu, state);
+  if (length === 0) return state;
+  const from = menu.selected ?? (direction === 1 ? -1 : 0);
+  return amendMenu(state, { selected: (from + direction + length) % length });
+}
+
+export function chooseSelected(state: State, menu: Menu): State {
+  if (state.now < menu.readyAt) return holdOff(state);
+  if (menu.selected === undefined) return { ...state, hint: "Choose with ↑ or ↓ first" };
+  return optionsOf(menu, state)[menu.selected]?.choose(closeMenu(state)) ?? state;
+}
+
+/** Ignores an Enter that came too early, and waits afresh, so that a key held down never gets through. */
+export function holdOff(state: State): State {
+  return amendMenu(state, { readyAt: state.now + NOTICE_MS });
+}
+
+export function amendMenu(state: State, change: Partial<Menu>): State {
+  if (state.menu) return { ...state, menu: { ...state.menu, ...change } };
+  return state.asked && openMenu(state) ? { ...state, asked: { ...state.asked, ...change } } : state;
+}

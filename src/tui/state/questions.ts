@@ -1,0 +1,93 @@
+/** Shows the question that a turn waits on, and sends the user's answer to that question and no other. */
+import type { Answer, Question } from "../../protocol/values.ts";
+import { replaceAll } from "./editor.ts";
+import { emit, fail, request, say } from "./effects.ts";
+import { closeMenu, NOTICE_MS, showMenu } from "./menus.ts";
+import type { Menu, Option, State } from "./state.ts";
+
+/** Keeps the menu in step with the session's status, which any client may change. */
+export function syncQuestion(state: State): State {
+  const question = state.status?.question;
+  if (question?.id === state.asked?.id) return state;
+  const cleared = closeMenu(state);
+  if (!question) return { ...cleared, asked: undefined, anchor: state.page && state.anchor };
+  const asked = {
+    ...menuFor(question),
+    id: question.id,
+    readyAt: state.now + NOTICE_MS,
+    typedAhead: cleared.editor.text !== "",
+    answered: false,
+  };
+  // A diff taller than the screen is read from its top.
+  const anchor = { block: state.transcript.blocks.length, line: 0 };
+  return emit({ ...cleared, asked, anchor, page: undefined }, { kind: "ring" });
+}
+
+/** Answers the waiting approval, for `/approve` and `/reject`. */
+export function decide(state: State, decision: Answer): State {
+  const question = state.status?.question;
+  if (question?.kind !== "approval") return say(state, "Nothing is waiting for approval.");
+  return answer(state, question.id, decision);
+}
+
+export function answer(state: State, question: string, given: Answer): State {
+  const { status, asked } = state;
+  if (!status || asked?.id !== question || asked.answered) return say(state, "That question is already answered.");
+  const params = { session: status.session, question, answer: given };
+  return request({ ...state, asked: { ...asked, answered: true }, anchor: undefined }, "turn.answer", params, {
+    failed: (later, error) => fail(later.asked?.id === question ? { ...later, asked } : later, error),
+  });
+}
+
+function menuFor(question: Question): Omit<Menu, "readyAt"> {
+  const option = (label: string, given: Answer, detail?: string): Option => ({
+    label,
+    detail,
+    choose: (state) => answer(state, question.id, given),
+  });
+  switch (question.kind) {
+    case "approval": {
+      const { title, reason, format, preview, always } = question;
+      return {
+        title: "Go ahead?",
+        preview: { kind: "review", title, reason, display: { format, text: preview } },
+        options: [
+          option("/approve", { kind: "approve" }, "this once"),
+          ...(always ? [option("/approve always", { kind: "approve", always: true }, always)] : []),
+          option("/reject", { kind: "reject" }, "and end the turn"),
+        ],
+        placeholder: "Choose with ↑↓, or say what to do instead",
+        onText: (state, text) =>
+          offer(state, text, option("Reject, with this as the reason", { kind: "reject", reason: text })),
+      };
+    }
+    case "retry":
+      return {
+        title: "The model did not answer, and the retries are used up.",
+        preview: { kind: "notice", tone: "error", text: question.error },
+        options: [option("Retry again", { kind: "retry" }), option("End this turn", { kind: "give_up" })],
+        selected: 0,
+      };
+    case "ask":
+      return {
+        title: "The model asks you",
+        preview: { kind: "display", display: { format: "markdown", text: question.text } },
+        options: question.options.map((text) => option(text, { kind: "reply", text })),
+        placeholder: question.options.length > 0 ? "Choose with ↑↓, or type an answer" : "Type an answer",
+        onText(state: State, text: string): State {
+          const send = option("Send this as the answer", { kind: "reply", text });
+          const mayBeSteering = state.asked?.typedAhead || state.now < (state.asked?.readyAt ?? 0);
+          return mayBeSteering ? offer(state, text, send) : send.choose(state);
+        },
+      };
+  }
+}
+
+/** Text may have been meant for something else, so it answers only once the user says so. */
+function offer(state: State, text: string, send: Option): State {
+  const edit: Option = {
+    label: "Keep editing",
+    choose: (later) => ({ ...later, editor: replaceAll(later.editor, text) }),
+  };
+  return showMenu(state, { title: `“${text}”`, options: [send, edit], selected: state.asked?.typedAhead ? 1 : 0 });
+}

@@ -1,0 +1,116 @@
+/** Changing a session's profile, effort, approval mode and check. */
+import type { Params } from "../../protocol/commands.ts";
+import { ApprovalMode, type SessionStatus } from "../../protocol/values.ts";
+import { request, say } from "./effects.ts";
+import { withStatus } from "./events.ts";
+import { showMenu } from "./menus.ts";
+import { offerModels } from "./setup.ts";
+import type { State } from "./state.ts";
+import { withConsent } from "./turns.ts";
+
+type Change = Omit<Params<"session.set">, "session">;
+
+const APPROVAL_MEANINGS: Record<ApprovalMode, string> = {
+  review: "asks before each change and command",
+  auto: "asks only before what is destructive or outside the workspace",
+  yolo: "never asks",
+};
+
+export function setApproval(state: State, word: string, status: SessionStatus): State {
+  const { data: approval } = ApprovalMode.safeParse(word);
+  if (approval) {
+    return set(state, status, { approval }, () => `Approval is now ${approval}: it ${APPROVAL_MEANINGS[approval]}.`);
+  }
+  if (word) return say(state, `There is no approval mode "${word}". Use review, auto or yolo.`, "error");
+  const options = ApprovalMode.options.map((label) => ({ label, detail: APPROVAL_MEANINGS[label] }));
+  return choose(state, "Approval", options, status.approval, (later, label) => setApproval(later, label, status));
+}
+
+export function setYolo(state: State, word: string, status: SessionStatus): State {
+  if (word === "on" || word === "off") return setApproval(state, word === "on" ? "yolo" : "review", status);
+  return word ? say(state, "Use /yolo on or /yolo off.", "error") : setApproval(state, "", status);
+}
+
+export function setCheck(state: State, command: string, status: SessionStatus): State {
+  const describe = ({ check }: SessionStatus): string =>
+    check ? `“${check}” runs after each turn that changes files.` : "No check is set. /check COMMAND sets one.";
+  if (!command) return say(state, describe(status));
+  return set(state, status, { check: command === "off" ? null : command }, describe);
+}
+
+export function setProfile(state: State, name: string, status: SessionStatus): State {
+  if (name) {
+    const profile = status.profiles.find((each) => each.name === name) ?? null;
+    const describe = (now: SessionStatus): string => `Now using ${now.profile?.model} (${name}).`;
+    return withConsent(state, profile, (later) =>
+      set({ ...later, usage: undefined }, status, { profile: name }, describe),
+    );
+  }
+  if (status.profiles.length === 0) {
+    return request(
+      state,
+      "setup.inspect",
+      { launch: state.launch },
+      {
+        pending: "Looking for models",
+        done: (later, { models }) => offerModels(later, models),
+      },
+    );
+  }
+  const options = status.profiles.map((each) => ({
+    label: each.name,
+    detail: `${each.hosted ? "hosted" : "local"} · ${each.model}`,
+  }));
+  return choose(state, "Model", options, status.profile?.name, (later, label) => setProfile(later, label, status));
+}
+
+export function setEffort(state: State, word: string, status: SessionStatus): State {
+  const efforts = status.profile?.efforts ?? [];
+  if (efforts.length === 0) return say(state, "This profile has no reasoning efforts. Its `reasoning` key lists them.");
+  if (word === "reset" || efforts.includes(word)) {
+    const effort = word === "reset" ? null : word;
+    return set(state, status, { effort }, (now) => `Reasoning effort is now ${now.effort ?? "the model's own"}.`);
+  }
+  if (word) return say(state, `There is no effort "${word}". Use ${efforts.join(", ")} or reset.`, "error");
+  const options = efforts.map((label) => ({ label }));
+  return choose(state, "Reasoning effort", options, status.effort, (later, label) => setEffort(later, label, status));
+}
+
+export function cycleEffort(state: State): State {
+  const { status } = state;
+  const efforts = status?.profile?.efforts ?? [];
+  const effort = efforts[(efforts.indexOf(status?.effort ?? "") + 1) % efforts.length];
+  return status && effort
+    ? set(state, status, { effort })
+    : { ...state, hint: "This profile has no reasoning efforts" };
+}
+
+function set(state: State, { session }: SessionStatus, change: Change, tell?: (now: SessionStatus) => string): State {
+  return request(
+    state,
+    "session.set",
+    { session, ...change },
+    {
+      pending: change.profile && "Changing the model",
+      done: (later, { status }) => (tell ? say(withStatus(later, status), tell(status)) : withStatus(later, status)),
+    },
+  );
+}
+
+function choose(
+  state: State,
+  title: string,
+  choices: { label: string; detail?: string }[],
+  current: string | null | undefined,
+  chosen: (state: State, label: string) => State,
+): State {
+  const options = choices.map((choice) => ({ ...choice, choose: (later: State) => chosen(later, choice.label) }));
+  return showMenu(state, {
+    title,
+    options,
+    selected: Math.max(
+      0,
+      choices.findIndex(({ label }) => label === current),
+    ),
+  });
+}

@@ -1,0 +1,145 @@
+/** Everything that the TUI knows. The reducer makes a new one for each message, and the views only read it. */
+import type { Setup } from "../../protocol/commands.ts";
+import type { Envelope, EventOf } from "../../protocol/events.ts";
+import type { Launch, Mode, SessionStatus } from "../../protocol/values.ts";
+import type { Activity } from "./activity.ts";
+import type { Block } from "./blocks.ts";
+import { type Editor, EMPTY_EDITOR } from "./editor.ts";
+import type { Effect } from "./effects.ts";
+import { EMPTY_TRANSCRIPT, type Transcript } from "./transcript.ts";
+
+export type Step = (state: State) => State;
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+/** The pane's top row. It names a block, so that the text holds still while more arrives below. */
+export interface Anchor {
+  block: number;
+  line: number;
+}
+
+export interface Option {
+  label: string;
+  detail?: string;
+  choose: Step;
+}
+
+export interface Menu {
+  title: string;
+  options: Option[];
+  /** Unset until an arrow key is pressed, where a bare Enter must not choose. */
+  selected?: number;
+  /** Enter does nothing before this time: it was pressed before the menu could be read. */
+  readyAt: number;
+  /** What to read before choosing, shown under the end of the transcript. */
+  preview?: Block;
+  /** What the empty editor says. */
+  placeholder?: string;
+  /** What Enter does with typed text. With neither this nor `filters`, the text passes the menu by. */
+  onText?(state: State, text: string): State;
+  filters?: true;
+}
+
+/** The menu of the question that the turn waits on. */
+export interface Asked extends Menu {
+  id: string;
+  /** The editor's text was begun before the question came. */
+  typedAhead: boolean;
+  answered: boolean;
+}
+
+export interface Completion {
+  /** Where the word being completed starts in the editor. */
+  from: number;
+  items: { text: string; label: string; detail?: string; runs?: boolean }[];
+  selected: number;
+}
+
+/** Something long to read, shown in place of the transcript. */
+export interface Page {
+  title: string;
+  blocks: Block[];
+}
+
+export interface State {
+  launch: Launch;
+  mode?: Mode;
+  /** When the newest message came, in milliseconds. */
+  now: number;
+  size: Size;
+
+  status?: SessionStatus;
+  /** The newest durable event seen. */
+  seq?: number;
+  /** Events that came while a session was being opened. */
+  held?: Envelope[];
+  offline: boolean;
+  transcript: Transcript;
+  activity?: Activity;
+  usage?: EventOf<"usage">;
+  /** What a request that holds the session is doing, until it returns. */
+  pending?: string;
+  /** Sent to the running turn, and not yet seen by the model. */
+  steering: string[];
+  /** Typed while the session was busy. */
+  queue: { label: string; run: Step }[];
+  /** What is left to offer in this workspace. */
+  setup?: Setup;
+  /** The user has agreed to send this session's history to a hosted model. */
+  mayShare: boolean;
+
+  editor: Editor;
+  completion?: Completion;
+  asked?: Asked;
+  menu?: Menu;
+  page?: Page;
+  /** Unset while the pane follows the end. */
+  anchor?: Anchor;
+  expanded: boolean;
+  /** A remark that lasts until the next key. */
+  hint?: string;
+
+  /** What the reducer wants done. The loop carries it out, and empties it. */
+  outbox: Effect[];
+}
+
+export function initialState(launch: Launch, size: Size, mode?: Mode): State {
+  return {
+    launch,
+    mode,
+    now: 0,
+    size,
+    offline: false,
+    transcript: EMPTY_TRANSCRIPT,
+    steering: [],
+    queue: [],
+    mayShare: false,
+    editor: EMPTY_EDITOR,
+    expanded: false,
+    outbox: [],
+  };
+}
+
+export function isIdle(state: State): boolean {
+  return state.status?.activity === "idle" && !state.pending && !state.offline;
+}
+
+/** Something is under way that waits for no person, so the clock runs. */
+export function isWorking(state: State): boolean {
+  if (state.pending) return true;
+  return state.status !== undefined && !state.offline && !isIdle(state) && !state.status.question;
+}
+
+export function openMenu(state: State): Menu | undefined {
+  return state.menu ?? (state.page || state.asked?.answered ? undefined : state.asked);
+}
+
+/** The options that the typed text leaves. */
+export function optionsOf(menu: Menu, state: State): Option[] {
+  if (!menu.filters) return menu.options;
+  const query = state.editor.text.trim().toLowerCase();
+  return menu.options.filter(({ label, detail }) => `${label} ${detail}`.toLowerCase().includes(query));
+}

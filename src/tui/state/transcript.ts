@@ -1,0 +1,127 @@
+/** Folds a session's events into the blocks that the user reads. */
+import type { Event, EventOf } from "../../protocol/events.ts";
+import { count, plural } from "../view/words.ts";
+import type { Block, BlockOf, Tone } from "./blocks.ts";
+import { piecesOf, prose } from "./pieces.ts";
+
+export interface Transcript {
+  blocks: readonly Block[];
+  /** The reply that is streaming, or that waits to be accepted. Kept apart, so that a token copies no history. */
+  draft: { settled: readonly BlockOf<"prose">[]; tail?: BlockOf<"prose"> };
+  /** The newest accepted answer. */
+  answer?: string;
+}
+
+const NO_DRAFT: Transcript["draft"] = { settled: [] };
+export const EMPTY_TRANSCRIPT: Transcript = { blocks: [], draft: NO_DRAFT };
+
+/** In characters. A streaming piece is drawn again for every token, and a finished one only once. */
+const STREAMING_PIECE = 1_500;
+const FINISHED_PIECE = 12_000;
+
+export function append(transcript: Transcript, ...blocks: Block[]): Transcript {
+  return { ...transcript, blocks: transcript.blocks.concat(blocks) };
+}
+
+export function notice(tone: Tone, text: string): Block {
+  return { kind: "notice", tone, text };
+}
+
+export function withdraw(transcript: Transcript): Transcript {
+  return { ...transcript, draft: NO_DRAFT };
+}
+
+/** `seconds` is how long the turn has taken, when this client watched it. */
+export function record(transcript: Transcript, event: Event, seconds?: number): Transcript {
+  const instead = (...blocks: Block[]): Transcript => append(withdraw(transcript), ...blocks);
+  switch (event.type) {
+    case "prompt":
+      return instead({ kind: "prompt", text: event.text, mode: event.mode, attached: event.attached });
+    case "steer":
+      return instead({ kind: "prompt", text: event.text, mode: "steer", attached: [] });
+    case "request":
+    case "retry":
+      return withdraw(transcript);
+    case "delta":
+      return event.channel === "text" ? stream(transcript, event.text) : transcript;
+    case "reply": {
+      const thought = instead(...folded("Reasoning", event.reasoning));
+      return event.calls > 0 ? append(thought, ...finished(prose(event.text))) : stream(thought, event.text);
+    }
+    case "tool_call":
+      return instead({ kind: "call", call: event });
+    case "output":
+      return amendCall(transcript, event.id, { output: event.text });
+    case "tool_result":
+      return amendCall(transcript, event.id, { result: event, output: undefined });
+    case "decision":
+      return append(transcript, ...decided(event));
+    case "correction":
+      return instead(notice("correction", event.text));
+    case "compacted":
+      return append(transcript, notice("plain", compacted(event)));
+    case "undone":
+      return append(transcript, notice("plain", `Undid the changes to ${event.paths.join(", ")}`));
+    case "warning":
+      return append(transcript, notice("warning", event.text));
+    case "connection":
+      return instead(notice(event.state === "lost" ? "warning" : "plain", event.text));
+    case "result":
+      return conclude(transcript, event, seconds);
+    case "approval":
+    case "status":
+    case "state":
+    case "progress":
+    case "usage":
+      return transcript;
+  }
+}
+
+function stream(transcript: Transcript, text: string): Transcript {
+  const { settled, tail = prose("") } = transcript.draft;
+  const pieces = piecesOf({ ...tail, text: tail.text + text }, STREAMING_PIECE);
+  const last = pieces.pop();
+  return { ...transcript, draft: { settled: pieces.length > 0 ? settled.concat(pieces) : settled, tail: last } };
+}
+
+function conclude(transcript: Transcript, result: EventOf<"result">, seconds?: number): Transcript {
+  // A turn that only parks has not ended, and its question is already on the screen.
+  if (result.outcome === "awaiting_approval") return transcript;
+  const { settled, tail } = transcript.draft;
+  const cutShort = result.outcome === "cancelled" ? [...settled, tail].map((piece) => piece?.text).join("") : "";
+  const ending: Block[] =
+    result.by === "model"
+      ? finished(prose(result.text, result.citations))
+      : [{ kind: "display", display: { format: "text", text: result.text } }];
+  const ended = append(withdraw(transcript), ...folded("Unfinished reply", cutShort), ...ending, {
+    kind: "receipt",
+    result,
+    seconds,
+  });
+  return { ...ended, answer: result.outcome === "answered" ? result.text : transcript.answer };
+}
+
+function amendCall(transcript: Transcript, id: string, change: Partial<BlockOf<"call">>): Transcript {
+  const at = transcript.blocks.findLastIndex((block) => block.kind === "call" && block.call.id === id);
+  const block = transcript.blocks[at];
+  if (block?.kind !== "call") return transcript;
+  return { ...transcript, blocks: transcript.blocks.with(at, { ...block, ...change }) };
+}
+
+function finished(whole: BlockOf<"prose">): Block[] {
+  return whole.text.trim() ? piecesOf(whole, FINISHED_PIECE) : [];
+}
+
+function folded(label: string, text: string): Block[] {
+  return text.trim() ? [{ kind: "folded", label, text: text.trim() }] : [];
+}
+
+function decided({ answer, granted }: EventOf<"decision">): Block[] {
+  if (granted) return [notice("plain", `Allowed for the rest of this session: ${granted}`)];
+  if (answer.kind === "reject" && answer.reason) return [notice("plain", `You rejected it: ${answer.reason}`)];
+  return answer.kind === "reply" ? [notice("plain", `You answered: ${answer.text}`)] : [];
+}
+
+function compacted({ before, after }: EventOf<"compacted">): string {
+  return `Compacted the context from ${count(before)} to ${plural(after, "token")}. What left it can be recalled.`;
+}

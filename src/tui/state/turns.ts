@@ -1,0 +1,81 @@
+/** Starting, steering and stopping turns. */
+import { TurnstileError } from "../../protocol/errors.ts";
+import type { CustomCommand, JsonObject, Mode, ProfileSummary } from "../../protocol/values.ts";
+import { expand, replaceAll } from "./editor.ts";
+import { fail, request } from "./effects.ts";
+import { confirm } from "./menus.ts";
+import { isIdle, type State, type Step } from "./state.ts";
+
+/** Runs a step now if the session is idle, and otherwise once it is. */
+export function whenIdle(state: State, label: string, run: Step): State {
+  return isIdle(state) ? run(state) : { ...state, queue: [...state.queue, { label, run }] };
+}
+
+/** Plain text: it steers a running turn, and otherwise starts one. */
+export function send(state: State, text: string): State {
+  const later: Step = (then) => whenIdle(then, text, (idle) => prompt(idle, text, idle.mode));
+  if (state.status?.activity !== "running" || state.offline) return later(state);
+  const params = { session: state.status.session, text };
+  return request({ ...state, steering: [...state.steering, text] }, "turn.steer", params, {
+    failed(then: State, error: unknown): State {
+      // The turn's ending may have given the text back already.
+      if (!then.steering.includes(text)) return then;
+      const rest = { ...then, steering: then.steering.filter((each) => each !== text) };
+      return error instanceof TurnstileError && error.code === "stale" ? later(rest) : refused(text)(rest, error);
+    },
+  });
+}
+
+export function prompt(state: State, text: string, mode?: Mode): State {
+  const { status } = state;
+  if (!status) return state;
+  const start: Step = (then) =>
+    request(
+      then,
+      "turn.prompt",
+      { session: status.session, text, mode },
+      { pending: "Starting", failed: refused(text) },
+    );
+  return withConsent(state, status.profile, start);
+}
+
+export function call(state: State, text: string, tool: string, args: JsonObject, configured?: true): State {
+  if (!state.status) return state;
+  const params = { session: state.status.session, text, tool, arguments: args, configured };
+  return request(state, "turn.call", params, { pending: "Starting", failed: refused(text) });
+}
+
+export function runConfigured(state: State, command: CustomCommand, input: string): State {
+  const fill = (text: string): string => text.replaceAll("{input}", () => input);
+  if (command.tool) {
+    const args = JSON.parse(JSON.stringify(command.args ?? {}), (_, value) =>
+      typeof value === "string" ? fill(value) : value,
+    );
+    return call(state, `/${command.name} ${input}`.trim(), command.tool, args, true);
+  }
+  const template = command.prompt ?? "";
+  return prompt(state, (template.includes("{input}") ? fill(template) : `${template} ${input}`).trim(), state.mode);
+}
+
+export function cancel(state: State): State {
+  return state.status ? request(state, "turn.cancel", { session: state.status.session }) : state;
+}
+
+/** Asks first, if going on would send history that has so far stayed on this machine to a hosted model. */
+export function withConsent(state: State, profile: ProfileSummary | null, proceed: Step): State {
+  const { status } = state;
+  if (!profile?.hosted || !status || status.shared || status.turns === 0 || state.mayShare) return proceed(state);
+  const title = `This session has stayed on your machine. "${profile.name}" is hosted: it will be sent the history, with the files that were read.`;
+  const labels = { no: "Keep it local", yes: `Send it to ${profile.model}` };
+  return confirm(state, title, labels, (later) => proceed({ ...later, mayShare: true }));
+}
+
+/** Returns text that never reached the model to the editor, ahead of whatever has been typed since. */
+export function giveBack(state: State, text: string): State {
+  if (!text) return state;
+  return { ...state, editor: replaceAll(state.editor, [text, expand(state.editor)].filter(Boolean).join("\n")) };
+}
+
+function refused(text: string): (state: State, error: unknown) => State {
+  return (state, error) => giveBack(fail(state, error), text);
+}

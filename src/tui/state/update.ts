@@ -1,0 +1,50 @@
+/** The reducer: the only way that the TUI's state changes. */
+import type { Envelope } from "../../protocol/events.ts";
+import type { Input } from "../terminal/decoder.ts";
+import { hear } from "./events.ts";
+import { handleInput } from "./input.ts";
+import { reopen } from "./sessions.ts";
+import { offerNext } from "./setup.ts";
+import { isIdle, type Size, type State, type Step } from "./state.ts";
+
+export type Message =
+  | { type: "input"; input: Input }
+  | { type: "event"; envelope: Envelope }
+  | { type: "resize"; size: Size }
+  /** An effect has finished, or the clock has ticked. */
+  | { type: "resume"; step: Step };
+
+export function update(state: State, message: Message, now: number): State {
+  return keepClock(advance(apply({ ...state, now }, message)));
+}
+
+function apply(state: State, message: Message): State {
+  switch (message.type) {
+    case "input":
+      return handleInput(state, message.input);
+    case "event": {
+      const { event } = message.envelope;
+      if (event.type !== "connection") return hear(state, message.envelope);
+      const told = hear(state, { session: null, event });
+      return event.state === "lost" ? { ...told, offline: true } : reopen(told);
+    }
+    case "resize":
+      return { ...state, size: message.size };
+    case "resume":
+      return message.step(state);
+  }
+}
+
+/** Takes up whatever was waiting for an idle session. */
+function advance(state: State): State {
+  if (!isIdle(state) || state.menu) return state;
+  const [next, ...queue] = state.queue;
+  if (next) return advance(next.run({ ...state, queue }));
+  return state.setup && !state.page ? offerNext(state, state.setup) : state;
+}
+
+/** The clock starts with the first sign of work, and stops when the session is idle. */
+function keepClock(state: State): State {
+  if (isIdle(state)) return state.activity ? { ...state, activity: undefined } : state;
+  return state.activity ? state : { ...state, activity: { startedAt: state.now, trail: [] } };
+}

@@ -1,0 +1,161 @@
+/** Turns the terminal's bytes into keys, pastes and mouse events, however the bytes are split. */
+import { StringDecoder } from "node:string_decoder";
+
+export type Input =
+  /** Named as the docs write it: `Enter`, `Ctrl+A`, `Alt+Left`. */
+  | { type: "key"; name: string }
+  | { type: "text"; text: string }
+  | { type: "paste"; text: string }
+  | { type: "wheel"; direction: -1 | 1 }
+  | { type: "click"; row: number };
+
+export interface Decoder {
+  feed(bytes: Buffer): Input[];
+  /** Call it when the bytes have stopped for a moment: only silence tells the Esc key from the start of a sequence. */
+  pause(): Input[];
+}
+
+const ESC = "\x1b";
+const CTRL_C = "\x03";
+const PASTE_START = `${ESC}[200~`;
+const PASTE_END = `${ESC}[201~`;
+
+/** What follows ESC in a CSI or SS3 sequence. The final byte is missing when the sequence is unfinished or broken. */
+const SEQUENCE = /(?:\[([0-?]{0,64})[ -/]{0,4}|O(\d{0,2}))([@-~]?)/y;
+
+const BY_FINAL: Record<string, string> = { A: "Up", B: "Down", C: "Right", D: "Left", H: "Home", F: "End" };
+const BY_NUMBER: Record<string, string> = {
+  1: "Home",
+  3: "Delete",
+  4: "End",
+  5: "PageUp",
+  6: "PageDown",
+  7: "Home",
+  8: "End",
+};
+const KEYPAD_ENTER = 57414;
+const BY_CODE: Record<number, string> = {
+  8: "Backspace",
+  9: "Tab",
+  13: "Enter",
+  27: "Esc",
+  127: "Backspace",
+  [KEYPAD_ENTER]: "Enter",
+};
+const [SHIFT, ALT, CTRL] = [1, 2, 4];
+
+/** How many characters were understood, and as what. */
+type Reading = { length: number; input?: Input };
+
+export function createDecoder(): Decoder {
+  const utf8 = new StringDecoder("utf8");
+  let unread = "";
+  let paste: string[] | undefined;
+  let escapeWasGuessed = false;
+
+  function endPaste(parts: string[]): Input {
+    paste = undefined;
+    return { type: "paste", text: parts.join("").replace(/\r\n?/g, "\n") };
+  }
+
+  function readPaste(parts: string[], at: number): Reading | undefined {
+    const end = unread.indexOf(PASTE_END, at);
+    // The last few characters stay unread, since they may be the start of the end mark.
+    const stop = end === -1 ? unread.length - PASTE_END.length : end;
+    if (end === -1 && stop <= at) return undefined;
+    parts.push(unread.slice(at, stop));
+    return end === -1 ? { length: stop - at } : { length: end - at + PASTE_END.length, input: endPaste(parts) };
+  }
+
+  function read(at: number): Reading | undefined {
+    if (paste) return readPaste(paste, at);
+    if (!unread.startsWith(PASTE_START, at)) return readKey(unread, at);
+    paste = [];
+    return { length: PASTE_START.length };
+  }
+
+  return {
+    feed(bytes: Buffer): Input[] {
+      unread += utf8.write(bytes);
+      // A slow link can pause just after a paste's first byte. Its lines must still not arrive as Enter.
+      if (escapeWasGuessed && unread.startsWith(PASTE_START.slice(1))) unread = ESC + unread;
+      escapeWasGuessed = false;
+      const inputs: Input[] = [];
+      let at = 0;
+      for (let reading = read(at); reading; reading = read(at)) {
+        at += reading.length;
+        if (reading.input) inputs.push(reading.input);
+      }
+      unread = unread.slice(at);
+      return inputs;
+    },
+
+    pause(): Input[] {
+      // Ctrl+C is the way out of a paste whose end mark was lost.
+      if (paste ? !unread.endsWith(CTRL_C) : unread !== ESC) return [];
+      const input: Input = paste ? endPaste([...paste, unread.slice(0, -1)]) : { type: "key", name: "Esc" };
+      escapeWasGuessed = input.type === "key";
+      unread = "";
+      return [input];
+    },
+  };
+}
+
+function readKey(text: string, at: number): Reading | undefined {
+  const first = characterAt(text, at);
+  if (first !== ESC) return first ? { length: first.length, input: fromCharacter(first, 0) } : undefined;
+
+  const second = characterAt(text, at + 1);
+  if (!second) return undefined;
+  if (second === ESC) return { length: 1, input: { type: "key", name: "Esc" } };
+
+  SEQUENCE.lastIndex = at + 1;
+  const match = SEQUENCE.exec(text);
+  if (!match) return { length: 1 + second.length, input: fromCharacter(second, ALT) };
+  const [whole, csi, ss3, final] = match;
+  if (!final && SEQUENCE.lastIndex === text.length) return undefined;
+  return { length: 1 + whole.length, input: final ? fromSequence(csi ?? `1;${ss3}`, final) : undefined };
+}
+
+function characterAt(text: string, at: number): string {
+  const code = text.codePointAt(at);
+  return code === undefined ? "" : String.fromCodePoint(code);
+}
+
+function fromCharacter(character: string, modifiers: number): Input | undefined {
+  const code = character.codePointAt(0) ?? 0;
+  const name = BY_CODE[code];
+  if (name) return key(name, modifiers);
+  if (code < 32) return key(String.fromCharCode(code + 64), modifiers | CTRL);
+  if (/[\p{Cc}\p{Co}]/u.test(character)) return undefined;
+  return modifiers & (ALT | CTRL) ? key(character.toUpperCase(), modifiers) : { type: "text", text: character };
+}
+
+function fromSequence(parameters: string, final: string): Input | undefined {
+  const [first = "", second = "", third = ""] = parameters.split(";");
+  if (first.startsWith("<")) return final === "M" ? fromMouse(Number(first.slice(1)), Number(third)) : undefined;
+  const modifiers = (Number.parseInt(second, 10) || 1) - 1;
+  if (final === "Z") return key("Tab", SHIFT);
+  if (final === "u") {
+    // The kitty protocol gives "key:shifted:base". The base key makes Ctrl+C work on a Cyrillic layout.
+    const [code, , base] = first.split(":");
+    return fromCode(Number(base || code), modifiers);
+  }
+  if (final === "~" && first === "27") return fromCode(Number(third), modifiers);
+  const name = final === "~" ? BY_NUMBER[first] : BY_FINAL[final];
+  return name ? key(name, modifiers) : undefined;
+}
+
+function fromCode(code: number, modifiers: number): Input | undefined {
+  return code > 0 && code <= 0xffff ? fromCharacter(String.fromCharCode(code), modifiers) : undefined;
+}
+
+function fromMouse(button: number, row: number): Input | undefined {
+  if (button === 64 || button === 65) return { type: "wheel", direction: button === 64 ? -1 : 1 };
+  return button === 0 && row > 0 ? { type: "click", row: row - 1 } : undefined;
+}
+
+function key(name: string, modifiers: number): Input {
+  const held = [modifiers & CTRL && "Ctrl", modifiers & ALT && "Alt", modifiers & SHIFT && "Shift"];
+  return { type: "key", name: [...held.filter(Boolean), name].join("+") };
+}

@@ -1,0 +1,55 @@
+/** Draws a tool call: one line, and under it the output when that is asked for. */
+import type { JsonObject } from "../../protocol/values.ts";
+import type { BlockOf } from "../state/blocks.ts";
+import { display } from "./display.ts";
+import {
+  ACCENT,
+  BAD,
+  CAUTION,
+  clip,
+  GOOD,
+  hang,
+  type Line,
+  lineWidth,
+  MUTED,
+  type Span,
+  STRONG,
+  span,
+} from "./text.ts";
+import { splitLines } from "./wrap.ts";
+
+/** The argument that says most about a call, by name, best first. */
+const SUBJECTS = ["command", "pattern", "file_path", "query", "url", "question", "name", "task_id", "summary"];
+const LIVE_LINES = 4;
+const BAR = [span("  │ ", MUTED)];
+
+export function call(block: BlockOf<"call">, width: number, open: boolean): Line[] {
+  const { call: made, result, output } = block;
+  const subject = subjectOf(made.arguments);
+  const outcome = [result?.summary, made.by === "runtime" && "by the runtime"].filter(Boolean).join(" · ");
+  const note = clip(
+    outcome ? [span(` · ${outcome}`, MUTED)] : [],
+    Math.max(width / 2, width - made.tool.length - subject.length - 3),
+  );
+  const head = clip([markOf(block), span(made.tool, STRONG), span(subject && ` ${subject}`)], width - lineWidth(note));
+
+  const inner = width - lineWidth(BAR);
+  const latest = splitLines([span((output ?? "").trimEnd().slice(-2_000), MUTED)]).slice(-LIVE_LINES);
+  const live = output ? latest.map((line) => clip(line, inner)) : [];
+  const isCut = head.at(-1)?.text.endsWith("…") || subject.includes("\n");
+  const asked = open && isCut ? display({ format: "text", text: subject }, inner) : [];
+  const detail = open && result ? display(result.detail, inner, subject) : [];
+  return [[...head, ...note], ...hang([...asked, ...detail, ...live], BAR, BAR)];
+}
+
+function markOf({ result }: BlockOf<"call">): Span {
+  if (!result) return span("○ ", ACCENT);
+  if (result.refused) return span("⊘ ", CAUTION);
+  return result.ok ? span("● ", GOOD) : span("✗ ", BAD);
+}
+
+function subjectOf(args: JsonObject): string {
+  const values = [...SUBJECTS.map((name) => args[name]), ...Object.values(args)];
+  const subject = values.find((value) => typeof value === "string") ?? "";
+  return typeof args.path === "string" && args.path !== subject ? `${subject} in ${args.path}` : subject;
+}

@@ -1,0 +1,61 @@
+/** Colours source code. */
+import { createRequire } from "node:module";
+import type { HLJSApi } from "highlight.js";
+import { ACCENT, BAD, GOOD, type Line, MUTED, PLAIN, type Span, STRONG, type Style, span } from "./text.ts";
+
+const KEYWORD: Style = { color: "magenta" };
+const NAME: Style = { color: "blue" };
+
+const STYLES: Record<string, Style> = {
+  keyword: KEYWORD,
+  "selector-tag": KEYWORD,
+  title: NAME,
+  name: NAME,
+  attr: NAME,
+  attribute: NAME,
+  built_in: ACCENT,
+  type: ACCENT,
+  literal: ACCENT,
+  number: ACCENT,
+  symbol: ACCENT,
+  variable: ACCENT,
+  string: GOOD,
+  regexp: GOOD,
+  addition: GOOD,
+  deletion: BAD,
+  comment: MUTED,
+  meta: MUTED,
+  section: STRONG,
+  subst: PLAIN,
+};
+
+const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
+const MARKUP = /<span class="(?:hljs-)?([\w-]+)[^>]*>|(<\/span>)|([^<]+)/g;
+
+/** Past these, colouring would be felt as a pause. Some grammars are quadratic in a line's length. */
+const MOST = { characters: 100_000, line: 1_000 };
+
+let library: HLJSApi | undefined;
+
+/** `language` is a name or a file extension. Code in a language that is not known stays plain. */
+export function highlight(code: string, language: string): Line {
+  const isHeavy = code.length > MOST.characters || code.split("\n").some((line) => line.length > MOST.line);
+  if (!language || isHeavy) return [span(code)];
+  // Required and not imported: it loads with the first code shown, and a view cannot wait.
+  library ??= createRequire(import.meta.url)("highlight.js/lib/common") as HLJSApi;
+  if (!library.getLanguage(language)) return [span(code)];
+
+  const spans: Span[] = [];
+  const open: Style[] = [];
+  for (const [, scope, close, text] of library.highlight(code, { language }).value.matchAll(MARKUP)) {
+    const style = open.at(-1) ?? PLAIN;
+    if (scope) open.push(STYLES[scope] ?? style);
+    else if (close) open.pop();
+    else if (text) spans.push(span(unescapeHtml(text), style));
+  }
+  return spans;
+}
+
+export function unescapeHtml(text: string): string {
+  return text.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity);
+}

@@ -1,0 +1,109 @@
+/** Draws Markdown, whole or still streaming, with its citations marked. */
+import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { printable } from "../../protocol/printable.ts";
+import type { Citation } from "../../protocol/values.ts";
+import { markCitations } from "./citations.ts";
+import { highlight, unescapeHtml } from "./highlight.ts";
+import { table } from "./table.ts";
+import { ACCENT, hang, type Line, MUTED, PLAIN, STRONG, type Style, span, widthOf } from "./text.ts";
+import { wrap, wrapCode } from "./wrap.ts";
+
+/** Deeper nesting leaves no room for words, so it is shown as it was written. */
+const NARROWEST = 8;
+
+export function markdown(text: string, width: number, citations: Citation[] = []): Line[] {
+  try {
+    return blocks(Lexer.lex(printable(text)), width, citations, true);
+  } catch {
+    // Nesting thousands deep overflows the parser's stack. The words are still worth showing.
+    return wrap([span(text)], width);
+  }
+}
+
+function blocks(tokens: Token[], width: number, citations: Citation[], spaced: boolean): Line[] {
+  return tokens
+    .map((token) => block(token as MarkedToken, width, citations))
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines, index) => (spaced && index > 0 ? [[], ...lines] : lines));
+}
+
+function block(token: MarkedToken, width: number, citations: Citation[]): Line[] {
+  const words = (tokens: Token[], style: Style): Line => markCitations(inline(tokens, style), citations);
+  if (width < NARROWEST) return wrap([span(token.raw.trim())], width);
+  switch (token.type) {
+    case "space":
+    case "checkbox":
+      return [];
+    case "heading":
+      return wrap(words(token.tokens, { bold: true, underline: token.depth === 1 }), width);
+    case "paragraph":
+    case "text":
+      return wrap(words(token.tokens ?? [token], PLAIN), width);
+    case "code": {
+      const code = highlight(token.text, token.lang?.split(/[\s:,]/)[0] ?? "");
+      const bar = [span("│ ", MUTED)];
+      return hang(wrapCode(code, width - 2), bar, bar);
+    }
+    case "blockquote": {
+      const bar = [span("▎ ", MUTED)];
+      return hang(blocks(token.tokens, width - 2, citations, true), bar, bar);
+    }
+    case "list":
+      return list(token, width, citations);
+    case "table": {
+      const cells = (row: Tokens.TableCell[], style: Style): Line[] => row.map(({ tokens }) => words(tokens, style));
+      return table(
+        cells(token.header, STRONG),
+        token.rows.map((row) => cells(row, PLAIN)),
+        width,
+      );
+    }
+    case "hr":
+      return [[span("─".repeat(Math.min(width, 24)), MUTED)]];
+    default:
+      return wrap([span(token.raw.trimEnd())], width);
+  }
+}
+
+function list({ items, ordered, start, loose }: Tokens.List, width: number, citations: Citation[]): Line[] {
+  const first = start === "" ? 1 : start;
+  const digits = String(first + items.length - 1).length;
+  return items.flatMap((item, index) => {
+    const bullet = ordered ? `${String(first + index).padStart(digits)}. ` : "• ";
+    const marker = item.task ? `[${item.checked ? "x" : " "}] ` : bullet;
+    const body = blocks(item.tokens, width - widthOf(marker), citations, loose);
+    const lines = hang(body.length > 0 ? body : [[]], [span(marker, MUTED)]);
+    return loose && index > 0 ? [[], ...lines] : lines;
+  });
+}
+
+function inline(tokens: Token[], style: Style): Line {
+  return (tokens as MarkedToken[]).flatMap((token): Line => {
+    switch (token.type) {
+      case "strong":
+        return inline(token.tokens, { ...style, bold: true });
+      case "em":
+        return inline(token.tokens, { ...style, italic: true });
+      case "del":
+        return inline(token.tokens, { ...style, strike: true });
+      case "codespan":
+        return [span(token.text, { ...style, ...ACCENT })];
+      case "link":
+      case "image": {
+        const label = inline(token.tokens, { ...style, underline: true });
+        const isOwnAddress = token.href.endsWith(token.text.replaceAll("`", ""));
+        return isOwnAddress && token.text ? label : [...label, span(` (${token.href})`, MUTED)];
+      }
+      case "br":
+        return [span("\n")];
+      case "checkbox":
+        return [];
+      case "escape":
+        return [span(token.text, style)];
+      case "text":
+        return token.tokens ? inline(token.tokens, style) : [span(unescapeHtml(token.text), style)];
+      default:
+        return [span(token.raw, style)];
+    }
+  });
+}

@@ -1,0 +1,57 @@
+/** Draws the runtime's account of a turn: how it ended, what it cited, changed and ran, and what it cost. */
+import type { CommandRun, Outcome, TurnResult } from "../../protocol/values.ts";
+import { placeOf } from "./citations.ts";
+import { BAD, CAUTION, clip, GOOD, hang, type Line, MUTED, type Style, span } from "./text.ts";
+import { count, duration, plural } from "./words.ts";
+import { wrap } from "./wrap.ts";
+
+const ENDINGS: Record<Outcome, [mark: string, words: string, style: Style]> = {
+  answered: ["✓", "Done", GOOD],
+  awaiting_approval: ["·", "Waiting for approval", MUTED],
+  rejected: ["■", "Rejected", MUTED],
+  cancelled: ["■", "Stopped", MUTED],
+  failed: ["✗", "Failed", BAD],
+  check_failed: ["✗", "The check still fails", BAD],
+  ungrounded: ["!", "No grounded answer", CAUTION],
+  stuck: ["!", "Stuck", CAUTION],
+};
+const MOST_COMMANDS = 5;
+
+export function receipt(result: TurnResult, seconds: number | undefined, width: number): Line[] {
+  const [mark, words, style] = ENDINGS[result.outcome];
+  const { requests, input_tokens, output_tokens } = result.usage;
+  const cost = [
+    seconds !== undefined && seconds >= 1 && duration(seconds),
+    requests > 0 && plural(requests, "request"),
+    input_tokens > 0 && `${count(input_tokens)} in, ${count(output_tokens)} out`,
+  ];
+  const head = [span(words, result.outcome === "answered" ? MUTED : { ...style, bold: true })];
+  const figures = cost.filter(Boolean).map((part) => span(` · ${part}`, MUTED));
+  const lines = [...wrap([...head, ...figures], width - 2), ...facts(result, width - 2)];
+  return hang(lines, [span(`${mark} `, style)]);
+}
+
+function facts(result: TurnResult, width: number): Line[] {
+  const fact = (label: string, style: Style, text: string): Line[] =>
+    text ? hang(wrap([span(text, MUTED)], width - label.length - 1), [span(`${label} `, style)]) : [];
+  const cited = (verified: boolean): string =>
+    [...new Set(result.citations.filter((each) => each.verified === verified).map(placeOf))].join(", ");
+  const earlier = result.commands.length - MOST_COMMANDS;
+  return [
+    ...fact("verified", GOOD, cited(true)),
+    ...fact("unverified", CAUTION, cited(false)),
+    ...fact("not grounded", CAUTION, result.grounded || result.outcome !== "answered" ? "" : "the model read nothing"),
+    ...fact("cut off", CAUTION, result.truncated ? "the reply reached the output limit" : ""),
+    ...fact("changed", {}, result.changed.length > 0 ? `${result.changed.join(", ")} · /diff · /undo` : ""),
+    ...fact("ran", {}, earlier > 0 ? `${plural(earlier, "command")}, then:` : ""),
+    ...result.commands.slice(-MOST_COMMANDS).map((run) => ran(run, width)),
+    ...(result.check === "skipped"
+      ? []
+      : [[span("check "), span(result.check, result.check === "passed" ? GOOD : BAD)]]),
+  ];
+}
+
+function ran({ command, exit_code }: CommandRun, width: number): Line {
+  const ending = exit_code === null ? " · no exit code" : ` · exit ${exit_code}`;
+  return [...clip([span("ran "), span(command, MUTED)], width - ending.length), span(ending, exit_code ? BAD : MUTED)];
+}

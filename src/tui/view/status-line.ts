@@ -1,0 +1,61 @@
+/** The foot of the screen: the live state, the model, and the figures. */
+import { EvidencePhase, type SessionStatus } from "../../protocol/values.ts";
+import { isIdle, type State } from "../state/state.ts";
+import { ACTIVE, ASKING, BAD, CAUTION, joined, type Line, lineWidth, MUTED, PLAIN, span, spread } from "./text.ts";
+import { percent, windowSize } from "./words.ts";
+
+/** From this width one row holds it all. The choice rests on width alone, so the editor never jumps. */
+const ONE_ROW = 120;
+const FULL_CONTEXT = 0.75;
+const WAITING_FOR = { approval: "approval", retry: "retry", ask: "question" };
+
+export function statusLines(state: State, width: number): Line[] {
+  const { status } = state;
+  const live = liveState(state);
+  if (!status) return width >= ONE_ROW ? [live] : [live, []];
+
+  const model = modelOf(status);
+  const modes = joined([
+    state.mode && state.mode !== "auto" ? [span(`${state.mode} mode`, MUTED)] : [],
+    [span(status.approval, status.approval === "yolo" ? { ...BAD, bold: true } : MUTED)],
+  ]);
+  const figures = figuresOf(state, status);
+  const fitting = (room: number): Line =>
+    figures
+      .map((_, dropped) => joined(figures.slice(0, figures.length - dropped)))
+      .find((line) => lineWidth(line) < room) ?? [];
+  if (width < ONE_ROW) return [spread(live, fitting(width - lineWidth(live)), width), spread(model, modes, width)];
+  const room = width - lineWidth([...live, ...model, ...modes]) - 8;
+  return [spread(live, joined([model, fitting(room), modes]), width)];
+}
+
+function liveState(state: State): Line {
+  const { status, activity } = state;
+  if (state.offline) return [span("connection lost", { ...BAD, bold: true })];
+  if (status?.question) return [span(WAITING_FOR[status.question.kind], ASKING)];
+  if (isIdle(state)) return [span("ready", MUTED)];
+  if (activity?.retry) return [span("retry", ACTIVE)];
+  if (status?.activity === "compacting" || activity?.trail.at(-1) === "compacting") return [span("compacting", ACTIVE)];
+  if (!activity?.evidence) return [span("working", MUTED)];
+  const phases = EvidencePhase.options.map((phase) => [span(phase, phase === activity.evidence ? ACTIVE : MUTED)]);
+  return joined(phases, span(" › ", MUTED));
+}
+
+function modelOf({ profile, effort }: SessionStatus): Line {
+  if (!profile) return [span("no model", CAUTION)];
+  // The folders of a model's file say nothing, and would push its name off the screen.
+  const name = profile.model.endsWith(".gguf") ? profile.model.replace(/.*\//, "") : profile.model;
+  return [span(name, PLAIN), span(effort ? ` ${effort}` : "", MUTED)];
+}
+
+/** The most useful first, since a narrow screen drops them from the end. */
+function figuresOf({ usage }: State, { context: { used, window } }: SessionStatus): Line[] {
+  const speed = usage?.decode_speed;
+  const figures = [
+    window > 0 &&
+      span(`${percent(used, window)} of ${windowSize(window)}`, used > window * FULL_CONTEXT ? CAUTION : MUTED),
+    speed && span(`${speed.toFixed(speed < 10 ? 1 : 0)} tok/s`, MUTED),
+    usage?.input_tokens && span(`${percent(usage.cached_tokens, usage.input_tokens)} cached`, MUTED),
+  ];
+  return figures.flatMap((figure) => (figure ? [[figure]] : []));
+}
