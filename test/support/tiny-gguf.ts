@@ -15,6 +15,8 @@ export interface TinyOptions {
   habits?: Habit[];
   /** A Mamba model, whose cache is one state and cannot be cut back. */
   recurrent?: boolean;
+  /** The tokenizer of Llama 2 and Phi-3, in place of GPT-2's. */
+  sentencePiece?: boolean;
 }
 
 export const CHAT_TEMPLATE = String.raw`{%- if tools %}
@@ -103,12 +105,17 @@ export function tinyGguf(options: TinyOptions = {}) {
   const bytes = Array.from({ length: 256 }, (_, b) =>
     String.fromCodePoint((b >= 33 && b <= 126) || (b >= 161 && b !== 173) ? b : 256 + extra++),
   );
-  const normal = [...bytes, "ĠĠ"]; // llama.cpp wants at least one merge: two spaces
+  const fallbacks = bytes.map((_, b) => `<0x${b.toString(16).toUpperCase().padStart(2, "0")}>`);
+  const normal = options.sentencePiece ? [...fallbacks, "▁"] : [...bytes, "ĠĠ"]; // llama.cpp wants at least one merge: two spaces
   const control = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"];
   const words = new Set(["<tool_call>", "</tool_call>", ...(habits?.flat(2) ?? [])]);
   const userDefined = [...words].filter((word) => !normal.includes(word) && !control.includes(word));
   const tokens = [...normal, ...control, ...userDefined];
-  const types = [...normal.map(() => 1), ...control.map(() => 3), ...userDefined.map(() => 4)];
+  const types = [
+    ...normal.map((token) => (fallbacks.includes(token) ? 6 : 1)),
+    ...control.map(() => 3),
+    ...userDefined.map(() => 4),
+  ];
   const headDim = embd / heads;
   const architecture = options.recurrent ? "mamba" : "llama";
   const [inner, kernel, state, rank] = [2 * embd, 4, 16, 4];
@@ -130,7 +137,7 @@ export function tinyGguf(options: TinyOptions = {}) {
     "llama.ssm.state_size": U32(state),
     "llama.ssm.time_step_rank": U32(rank),
     "llama.vocab_size": U32(tokens.length),
-    "tokenizer.ggml.model": STR("gpt2"),
+    "tokenizer.ggml.model": STR(options.sentencePiece ? "llama" : "gpt2"),
     "tokenizer.ggml.pre": STR("gpt-2"),
     "tokenizer.ggml.tokens": STRS(tokens),
     "tokenizer.ggml.token_type": I32S(types),

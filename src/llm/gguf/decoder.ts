@@ -91,7 +91,7 @@ class Decoder {
   async #think(): Promise<Step | undefined> {
     const { thinking, thinkingTokens, dialect } = this.#job;
     let closed = false;
-    for await (const pending of this.#tokens({ channel: "reasoning" }, thinkingTokens)) {
+    for await (const pending of this.#tokens({ channel: "reasoning", banned: this.#closedOpener() }, thinkingTokens)) {
       const at = pending.indexOf(thinking.close);
       closed = at >= 0;
       this.#say("reasoning", closed ? at : settledLength(pending, [thinking.close]));
@@ -184,7 +184,8 @@ class Decoder {
     for await (const pending of this.#tokens({ channel: "call", grammar: sequelGrammar(opener) })) {
       if (pending.endsWith(opener)) return this.#open(form, pending.length, true);
     }
-    // Every call is whole, even if the cap fell here.
+    // Blanks stay, since the cache holds them. Every call is whole, even if the cap fell here.
+    this.#settled += /^\s*/.exec(this.#draft.text.slice(this.#settled))?.[0].length ?? 0;
     return this.#finish();
   }
 

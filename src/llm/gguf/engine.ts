@@ -16,7 +16,7 @@ import { type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 const CONTEXT_SLACK = 64;
 /** A prompt that leaves less room than this for the reply does not fit. */
 const LEAST_REPLY = 64;
-const THINKING_TOKENS = 1024;
+const THINKING_TOKENS = 512;
 /** Cancel waits for one batch. A CPU gains nothing from a large one, and a GPU does. */
 const BATCH_TOKENS = { cpu: 128, gpu: 512 };
 /** Each holds a copy of a recurrent model's state. */

@@ -33,11 +33,21 @@ export async function checkModelFile(path: string): Promise<void> {
   if (problem) throw new ModelError({ kind: "fatal" }, `The model ${path} ${problem}. ${CHOOSE}`);
 }
 
+function remedyFor(cause: string): string {
+  if (/memory|VRAM|\bRAM\b|allocate/i.test(cause))
+    return "Lower context_tokens or gpu_layers, or choose a smaller model.";
+  if (/NoBinaryFound/.test(cause))
+    return "llama.cpp is not installed for this machine: reinstall with optional dependencies.";
+  if (/architecture/i.test(cause))
+    return "It is newer than this build of llama.cpp: run `turnstile update`, or choose another.";
+  return "If the file is damaged or incomplete, download it again; native_logs = true shows more.";
+}
+
 export function unusable(path: string, cause: string): ModelError {
-  const remedy = /memory|VRAM|\bRAM\b|allocate/i.test(cause)
-    ? "Lower context_tokens or gpu_layers, or choose a smaller model."
-    : "If the file is damaged or incomplete, download it again; native_logs = true shows more.";
-  return new ModelError({ kind: "fatal" }, `The model ${path} cannot be run: ${cause.replace(/\.$/, "")}.\n${remedy}`);
+  return new ModelError(
+    { kind: "fatal" },
+    `The model ${path} cannot be run: ${cause.replace(/\.$/, "")}.\n${remedyFor(cause)}`,
+  );
 }
 
 /** The length that the model was trained on. The library's reader would cost half a second to import. */

@@ -34,7 +34,11 @@ export function vocabularyOf(model: LlamaModel): Vocabulary {
   const unprintable = unprintableBytes();
   const lineEnd = model.tokenize("\n");
   return {
-    encode: (text, continues) => model.tokenize(text, true, continues ? "trimLeadingSpace" : undefined),
+    // SentencePiece starts any text with a blank, which the library's own trimming leaves in. A line end absorbs it.
+    encode: (text, continues) =>
+      continues && lineEnd.length > 1
+        ? model.tokenize(`\n${text}`, true).slice(lineEnd.length)
+        : model.tokenize(text, true),
     // llama.cpp's detokenizer tidies prose for some vocabularies (Llama 3's too), which turns `a != b` into `a!= b`.
     bytesOf(token) {
       const spelling = tokens[token] ?? "";

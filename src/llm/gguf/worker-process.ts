@@ -96,7 +96,7 @@ export class WorkerProcess {
   /** The library's own errors say little; llama.cpp's log has the cause. */
   #failure(what: string): ModelError {
     const logged = this.#log.split("\n").find((line) => /error|assert/i.test(line));
-    const cause = [what.split("\n")[0], logged?.trim().slice(0, 200)].filter(Boolean).join(": ");
+    const cause = [what.split("\n")[0], logged?.replace(/^\S+:\d+: /, "").slice(0, 200)].filter(Boolean).join(": ");
     return unusable(this.#path, printable(cause));
   }
 }

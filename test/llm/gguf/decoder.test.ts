@@ -43,6 +43,10 @@ test("thoughts, text and calls each stream on their own channel, with no marker 
   expect(reply.streamed).toEqual({ reasoning: "a < b", text: "日本 <tool 😀", call: `${CALL}\n${CALL}` });
 });
 
+test("a line end after the last call is replayed, so a cache that cannot be cut back still holds", async () => {
+  expect(await written([`${CALL}\n`])).toMatchObject({ text: "", replayed: `${CALL}\n` });
+});
+
 test("a think tag inside an answer is only text", async () => {
   expect(await written(["Use <think> tags."])).toMatchObject({ text: "Use <think> tags.", reasoning: "" });
 });
