@@ -35,7 +35,7 @@ const HOST = /^(?:[\w-]+\.)+(?:com|org|net|io|dev|ai)(?:\/|$)|^[\d./]+$/;
 const RANGE = String.raw`L?\d{1,9}(?:[:C]\d{1,9})?(?:(?: ?[-–—] ?|\.\.| to | through )L?\d{1,9}(?:[:C]\d{1,9})?)?`;
 const RANGES = `${RANGE}(?:(?:, and |, ?| and )${RANGE}(?! ?[a-z]{3,20}s\\b)){0,20}`;
 const MARKUP = "[`*_\"'”]{0,4}";
-const SUFFIX = new RegExp(`${MARKUP}(?::|#(?=L)|\\((?=\\d+,\\d+\\)))(${RANGE}(?:(?<!\\(\\d+),${RANGE}){0,20})`, "y");
+const SUFFIX = new RegExp(`${MARKUP}(?::|[# ](?=L)|\\((?=\\d+,\\d+\\)))(${RANGE}(?:(?<!\\(\\d+),${RANGE}){0,20})`, "y");
 const WORDS_AFTER = new RegExp(
   `[\\s\`*_"'”,:(–—-]{1,8}(?:(?:at|on|in|around|near|from) )?${MARKUP}lines?[\\s:*\`]{1,6}(${RANGES})(?!\\d|${MARKUP} (?:of|in) \\S{0,200}[./]\\w)`,
   "iy",
@@ -142,8 +142,12 @@ function kindOf(written: string, hasLine: boolean): "file" | "perhaps" | "no fil
   if (PRODUCT.test(written) && !hasLine && !/^[a-z.]+\/.*[a-z]/.test(written)) {
     return /[A-Z]/.test(written) ? "no file" : "perhaps";
   }
-  // An import specifier, two names with a slash between, or a library such as Alpine.js.
-  if (!hasLine && /^\.\.\/|^@|\.[a-z]+\/|^[A-Z][a-z]+\.js$|^\.[^/]*$/.test(written) && /\.[a-z]{1,4}$/.test(written)) {
+  // An import specifier, a member, two names with a slash between, or a library such as Alpine.js.
+  if (
+    !hasLine &&
+    /^\.\.\/|^@|^(?:this|self)\.\w+\.|\.[a-z]+\/|^[A-Z][a-z]+\.js$|^\.[^/]*$/.test(written) &&
+    /\.[a-z]{1,4}$/.test(written)
+  ) {
     return nested || OTHER_FILE.test(written) ? "perhaps" : "no file";
   }
   if (SOURCE_FILE.test(written)) return "file";

@@ -12,12 +12,12 @@ const SYMBOL =
 const SPELT_LIKE_SYMBOLS = /\b(?:\w{1,8}Script|Git(?:Hub|Lab)|\w{1,8}(?:SQL|QL|OS|DB|AI|GPT)|iPhone|OAuth)\b/g;
 
 const ASKS =
-  /^(?:where|what|which|who|how|why|when|is|are|does|explain|describe|(?:find|show me|tell me) (?:where|how|what|which))\b/i;
+  /^(?:where|what|(?:in )?which|who|how|why|when|is|are|does|explain|describe|(?:find|show me|tell me) (?:where|how|what|which|the definition))\b/i;
 const ASKS_FOR_WORK = [
-  /\b(?:I|my|you|your|please|should|could|would|how (?:to|about|can we|do we)|what (?:about|if)|why not)\b/i,
+  /\b(?:(?<!where (?:can|do) )I|I(?! find)|my|you|your|please|should|could|would|then|possible|how (?:to|about|can we|do we)|what (?:about|if)|why not)\b/i,
   // An order after the question, as in "explain taxFor and add a comment".
-  /(?:[,;:]|\s[-–—]|\b(?:and|then|also))\s+(?:fix|add|write|save|make|change|update|rename|remove|delete|move|run)\b/i,
-  /\b(?:and|then)\s+(?!wh|how|do\b)\w{2,20}(?<!s|ed|ing|are)\s+(?:it|them|an?)\b/i,
+  /(?:[,;:]|\s[-–—]|\b(?:and|also))\s+(?:fix|add|write|save|make|change|update|rename|remove|delete|move|run)\b/i,
+  /\band\s+(?!wh|how|do\b|the\b)[a-z]{2,20}(?<!s|ed|ing|are)\s+(?:it|them|an?|the|[a-z]+[A-Z_]\w+)\b/,
 ];
 const ABOUT_WHAT_HAPPENED =
   /\b(?:was|were|did|earlier|above|just|so far|failing|broken|wrong with|(?:this|that|last) (?:error|output|command))\b|\b(?:is|are|does|do) (?:that|it|they|those) \w+\W*$/i;
@@ -28,10 +28,10 @@ const THIS_WORKSPACE =
   /\b(?:(?:this|the|our) (?:project|repo|repository|codebase|workspace)|this (?:code|app|package|library)|in here)\b/i;
 const ASKS_ABOUT_CODE = [
   /\b(?:defined|declared|implemented|imported|exported)\b/i,
-  /^(?:(?:which|what) (?:code|files?|functions?|class(?:es)?|modules?|methods?|tests?)|(?:who|what) (?:calls|uses|imports))\b/i,
+  /^(?:(?:(?:in )?which|what) (?:code|files?|functions?|class(?:es)?|modules?|methods?|tests?)|(?:who|what) (?:calls|uses|imports))\b/i,
   /^(?:[Ff]ind |[Ss]how me |[Tt]ell me )?[Ww]here(?!.* [A-Z][a-z]+\W*$)(?:'s| \w+) \S+ \S/,
   /^how (?:is|are) .+ \w+(?:ed|ilt|ent|ead|tten|set|run|ound)\b/i,
-  /^(?:how (?:does|do)|explain(?: how)?|describe) (?:the|our) (?!difference)/i,
+  /^(?:[Hh]ow (?:does|do)|[Ee]xplain how) (?:the|our) [^A-Z]+$/,
 ];
 
 export function routeOf(prompt: string): Route {

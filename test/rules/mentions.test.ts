@@ -27,6 +27,7 @@ test.each([
   ["on line 12 of a.ts", "a.ts:12"],
   ["Lines 3-5 in `src/a.ts` do it", "src/a.ts:3-5"],
   ["a.ts, lines 3 to 5", "a.ts:3-5"],
+  ["a.ts L3", "a.ts:3"],
   ["a.ts (line 3)", "a.ts:3"],
   ["`a.ts` at line 3 in the loop", "a.ts:3"],
   ["**File:** `a.ts`\n**Line:** 3", "a.ts:3"],

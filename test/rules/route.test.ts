@@ -18,6 +18,9 @@ test.each([
   "Where is taxFor defined and used?",
   "Where is taxFor defined? What calls it?",
   "Where is the function that parses dates?",
+  "In which file is taxFor defined?",
+  "Where can I find taxFor?",
+  "Show me the definition of taxFor",
   "Does cart_total include tax?",
 ])("a plain question about the workspace is a lookup: %s", (prompt) => {
   expect(routeOf(prompt)).toBe("lookup");
@@ -31,6 +34,10 @@ test.each([
   "Where is taxFor defined?\nrename it",
   "Explain taxFor and add a comment",
   "Explain taxFor and simplify it",
+  "Explain taxFor and refactor cartTotal",
+  "Explain how taxFor works, then tidy up",
+  "Is it possible to rename taxFor?",
+  "Explain the CAP theorem",
   "fix the failing test",
   "What is a monad?",
   "What is TypeScript?",

@@ -101,6 +101,26 @@ test("a passage stands under its path with every line numbered, and is recorded 
   expect(sightings).toEqual([{ path: "src/tax.js", version, via: "read", lines: [[1, 6]], total: 6 }]);
 });
 
+test.each([
+  [
+    "Python",
+    "a.py",
+    "class Order:\n    def total(self, cart):\n        cart.go()\nclass Cart:\n    def total(self):\n        go()\n",
+  ],
+  ["Go", "a.go", "func (o *Order) total(cart Cart) {\n\tcart.go()\n}\n\nfunc (c *Cart) total() {\n\tgo()\n}\n"],
+])("a qualified name leads to that class's member in %s", async (_, path, text) => {
+  expect((await scoutIn({ [path]: text }).ask("What does Cart.total do?")).found).toEqual([`${path}:5`]);
+});
+
+test("a quoted message leads to where it is written", async () => {
+  const files = {
+    ...CROWD,
+    "a.js": "function largeBody(body) {\n  if (body.large) return body;\n}\n",
+    "b.js": 'function check() {\n  fail("Body (raw) is too large");\n}\n',
+  };
+  expect((await scoutIn(files).ask('Why do I get "Body (raw) is too large"?')).found[0]).toBe("b.js:2");
+});
+
 test("of a long function, the signature and the lines that were asked about are shown", async () => {
   const steps = numbered(400, (at) => `  step(${at});`);
   steps[300] = '  if (checksum !== expected) throw new Error("corrupt archive");';
@@ -154,6 +174,7 @@ test("any question gives the same text twice, within the room as JSON, and recor
     "税",
     "\0",
     "-x",
+    '"a [ \\ b"',
   ];
   const questions = fc.array(fc.constantFrom(...words), { maxLength: 4 }).map((each) => each.join(" "));
   const property = fc.asyncProperty(questions, fc.integer({ min: 0, max: 3000 }), async (question, room) => {
