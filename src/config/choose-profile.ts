@@ -29,7 +29,7 @@ export function chooseProfile(
   const recalled = remembered.profile !== undefined && drafts.has(remembered.profile) ? remembered.profile : undefined;
   const lost = remembered.profile !== recalled && remembered.profile !== FROM_FLAG;
   if (lost && flags.profile === undefined)
-    warnings.push(`This session's profile "${remembered.profile}" is no longer configured.`);
+    warnings.push(`This session's profile "${remembered.profile}" is no longer configured, so it has the default.`);
   let name = flags.profile ?? recalled ?? usual;
 
   const keepsModel = !lost && (flags.profile === undefined || flags.profile === remembered.profile);

@@ -1,12 +1,12 @@
 /** `turnstile chart`: the statecharts that really run, as Mermaid. */
-
 import { localModelChart } from "../../llm/gguf/model-chart.ts";
 import { diagrams } from "../../machines/diagram.ts";
+import { mcpServerChart } from "../../tools/mcp/server-chart.ts";
 import { taskChart } from "../../tools/shell/task-chart.ts";
 import { EXIT } from "../exit-codes.ts";
 import { print } from "../output.ts";
 
 export function chart(): number {
-  print(diagrams([localModelChart, taskChart]));
+  print(diagrams([localModelChart, taskChart, mcpServerChart]));
   return EXIT.ok;
 }
