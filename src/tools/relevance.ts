@@ -6,7 +6,8 @@ function stemsOf(text: string): Set<string> {
   const words = text.match(
     /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{L}+|\p{N}+/gu,
   );
-  return new Set([...new Set(words)].map((word) => stemmer(word)));
+  // The stemmer leaves "statuses" as "status", but "status" as "statu".
+  return new Set([...new Set(words)].map((word) => stemmer(word).replace(/(?<=..)s$/, "")));
 }
 
 /** A score for each text: the query's words that it holds, the rarer counting for more. */

@@ -1,0 +1,247 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer, type RequestListener } from "node:http";
+import { text as bodyOf } from "node:stream/consumers";
+import iconv from "iconv-lite";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import type { ToolOptions } from "../../../src/domain/settings.ts";
+import { specOf } from "../../../src/host/tool-spec.ts";
+import { findChromium } from "../../../src/tools/web/browser.ts";
+import { markdownOf } from "../../../src/tools/web/markdown.ts";
+import { type WebPorts, webToolkit } from "../../../src/tools/web/toolkit.ts";
+import { callTool, scratch, testContext, testSettings } from "../../support/settings.ts";
+
+/** A site on loopback, and the paths that it was asked for. */
+async function site(answer: RequestListener) {
+  const asked: string[] = [];
+  const server = createServer((request, response) => {
+    asked.push(request.url);
+    answer(request, response);
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => server.close().closeAllConnections());
+  await once(server, "listening");
+  return { url: `http://127.0.0.1:${server.address().port}`, asked, server };
+}
+
+const serving = (body: string | Buffer, type = "text/html", status = 200) =>
+  site((_, response) => response.writeHead(status, { "content-type": type }).end(body));
+
+async function exa(answer: object, status = 200) {
+  const requests: object[] = [];
+  const { url } = await site(async (request, response) => {
+    requests.push({ path: request.url, key: request.headers["x-api-key"], body: JSON.parse(await bodyOf(request)) });
+    response.writeHead(status).end(JSON.stringify(answer));
+  });
+  return { requests, options: { exaBaseUrl: url, exaApiKey: "exa-key" } };
+}
+
+async function web(options: Partial<ToolOptions> = {}, ports: Partial<WebPorts> = {}) {
+  const settings = testSettings();
+  Object.assign(settings.tools, { chromiumPath: "/no/chromium", ...options });
+  const toolkit = webToolkit({
+    folder: scratch(),
+    consult: () => Promise.reject(new Error("No model")),
+    isNearby: () => true,
+    ...ports,
+  });
+  await toolkit.prepare(settings, 200_000);
+  const tools = toolkit.tools({});
+  const context = testContext({ settings, room: 4000 });
+  return {
+    tools,
+    context,
+    fetch: (url: string, prompt?: string) => callTool(tools[0], { url, prompt }, context),
+    search: (input: object) => callTool(tools[1], input, context),
+  };
+}
+
+test("WebSearch is there only with a key, and both tools are small and kept out of core", async () => {
+  expect((await web()).tools.map(({ name }) => name)).toEqual(["WebFetch"]);
+  for (const tool of (await web({ exaApiKey: "key" })).tools) {
+    expect(JSON.stringify({ type: "function", function: specOf(tool, "full") }).length).toBeLessThan(420);
+    expect(tool.core).toBeUndefined();
+  }
+});
+
+test("a plan names the host to approve, and only a web address has one", async () => {
+  const { tools, context } = await web({}, { isNearby: (url) => url.includes("localhost") });
+  const plan = (url: string) => tools[0].plan({ url }, context);
+  expect(await plan("Example.test/a")).toMatchObject({ host: "example.test", title: "Fetch https://example.test/a" });
+  expect(await plan("localhost:3000")).toMatchObject({ host: "localhost:3000", title: "Fetch http://localhost:3000/" });
+  for (const url of ["file:///notes.txt", "/notes.txt", "./a.md", "data:text/plain,a", "http://me:pw@example.test"]) {
+    await expect(plan(url)).rejects.toThrow(/^WebFetch/);
+  }
+});
+
+test("a page keeps its headings, links, code and tables, and loses its scripts and menus", () => {
+  const html = `<!doctype html><title>API</title><style>p{}</style><nav>Home</nav><script>track()</script>
+    <h2><a href="#use">Use</a></h2><p>Call snake_case &amp; see <a href="../b">more</a>.<img src="data:x" alt="Chart">
+    <pre><span>if a:</span>\n    b()\n</pre><table><thead><tr><th>Key<th>Means</thead><tbody><tr><td>a<td>x | y</table>`;
+  expect(markdownOf(html, "https://example.test/docs/a/")).toBe(
+    "# API\n\n## Use\n\nCall snake_case & see [more](https://example.test/docs/b).Chart\n\n```\nif a:\n    b()\n```\n\n| Key | Means |\n| --- | --- |\n| a | x \\| y |",
+  );
+});
+
+test("a page that is too tangled to parse still gives its words", () => {
+  expect(markdownOf(`${"<div>".repeat(120_000)}deep<script>track()</script>`, "https://example.test")).toBe("deep");
+});
+
+test.for([
+  ["the header", "text/html; charset=ISO-8859-1", iconv.encode("<p>café “€”", "win1252"), "café “€”"],
+  ["a meta tag", "text/html", iconv.encode('<meta charset="Shift_JIS"><p>日本語', "shiftjis"), "日本語"],
+  ["a BOM", "text/plain", iconv.encode("naïve", "utf16le", { addBOM: true }), "naïve"],
+  ["nothing", "application/json", Buffer.from('{"a":"<b>é"}'), '{"a":"<b>é"}'],
+] as const)("text is decoded when %s names its encoding", async ([, type, bytes, text]) => {
+  expect(await (await web()).fetch((await serving(bytes, type)).url)).toMatchObject({ ok: true, text });
+});
+
+test("a redirect is followed on the same host, and reported when it leaves or never ends", async () => {
+  const other = await serving("other");
+  const routes = { "/old": "/new", "/away": `${other.url}/there`, "/loop": "/loop" };
+  const { url } = await site(({ url }, response) =>
+    routes[url] ? response.writeHead(302, { location: routes[url] }).end() : response.end("here"),
+  );
+  const { fetch } = await web();
+  expect((await fetch(`${url}/old`)).text).toBe("here");
+  expect((await fetch(`${url}/away`)).text).toContain(`call WebFetch with ${other.url}/there`);
+  expect(other.asked).toEqual([]);
+  await expect(fetch(`${url}/loop`)).rejects.toThrow(/redirects more than/);
+});
+
+test("an error status, binary data and a closed port are failures that name the address", async () => {
+  const { fetch } = await web();
+  const [missing, binary] = [
+    await serving("<p>Gone", "text/html", 404),
+    await serving(Buffer.alloc(9), "application/zip"),
+  ];
+  expect(await fetch(missing.url)).toMatchObject({ ok: false, text: expect.stringMatching(/127.*HTTP 404.*Gone/s) });
+  expect(await fetch(binary.url)).toMatchObject({ ok: false, text: expect.stringContaining("application/zip") });
+  const closed = await serving("");
+  await once(closed.server.close(), "close");
+  await expect(fetch(closed.url)).rejects.toThrow(/Fetching http.*ECONNREFUSED/);
+});
+
+test("an endless page is read to the size limit", async () => {
+  const { url } = await site((_, response) => {
+    const pour = () => response.write("more\n".repeat(10_000), (error) => error || pour());
+    pour();
+  });
+  const { text } = await (await web()).fetch(url);
+  expect(text).toContain("first 5 MiB");
+  expect(text.length).toBeLessThanOrEqual(4000);
+});
+
+test("a page that stalls ends at the time limit, or at a cancel", async () => {
+  const { url, server } = await site((_, response) => response.write("a start"));
+  const { fetch, context } = await web();
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  server.once("request", () => vi.advanceTimersByTime(30_000));
+  await expect(fetch(url)).rejects.toThrow(/longer than 30 s/);
+
+  const cancel = new AbortController();
+  context.signal = cancel.signal;
+  server.once("request", () => cancel.abort());
+  await expect(fetch(url)).rejects.toThrow(/abort/);
+});
+
+describe("a long page", () => {
+  const filler = "Nothing of note happens on this line.\n".repeat(2000);
+  const long = `${filler}The walrus weighs a tonne.\n${filler}`;
+
+  test("is answered by the model from the part that matters, and kept whole in a file", async () => {
+    const consult = vi.fn(async (_system: string, _text: string) => "A tonne.");
+    const { text } = await (await web({}, { consult })).fetch(
+      (await serving(long, "text/plain")).url,
+      "How heavy are walruses?",
+    );
+    expect(consult.mock.calls[0][1]).toMatch(/How heavy.*weighs a tonne/s);
+    expect(text).toMatch(/\nA tonne\.$/);
+    expect(readFileSync(/Read or Grep (.*)\]/.exec(text)[1], "utf8")).toBe(long);
+  });
+
+  test("is cut to that part when the model fails", async () => {
+    const { text } = await (await web()).fetch((await serving(long, "text/plain")).url, "How heavy are walruses?");
+    expect(text).toContain("weighs a tonne");
+    expect(text.length).toBeLessThanOrEqual(4000);
+  });
+});
+
+test("Exa reads a public page that turns us away, and is never told of a private one", async () => {
+  const { requests, options } = await exa({ results: [{ text: "Through the wall." }] });
+  const { url } = await serving("No robots", "text/html", 403);
+  expect((await (await web(options)).fetch(url)).ok).toBe(false);
+  expect(requests).toEqual([]);
+  expect((await (await web(options, { isNearby: () => false })).fetch(url)).text).toContain("Through the wall.");
+  expect(requests).toEqual([{ path: "/contents", key: "exa-key", body: { urls: [`${url}/`], text: true } }]);
+});
+
+test("a failure that Exa reports inside a 200 is a failure", async () => {
+  const { options } = await exa({ results: [], statuses: [{ status: "error", error: { tag: "CRAWL_NOT_FOUND" } }] });
+  const output = await (await web(options, { isNearby: () => false })).fetch(
+    (await serving("%PDF", "application/pdf")).url,
+  );
+  expect(output).toMatchObject({ ok: false, text: expect.stringContaining("CRAWL_NOT_FOUND") });
+});
+
+test("a search sends its domains, and every result gets its share of the room", async () => {
+  const results = Array.from({ length: 8 }, (_, at) => ({
+    title: null,
+    url: `https://example.test/${at}`,
+    text: "word ".repeat(900),
+  }));
+  const { requests, options } = await exa({ results });
+  const { text } = await (await web(options)).search({
+    query: "walrus",
+    allowed_domains: ["example.test"],
+    blocked_domains: [],
+  });
+  const body = {
+    query: "walrus",
+    numResults: 8,
+    includeDomains: ["example.test"],
+    contents: { text: { maxCharacters: 1000 } },
+  };
+  expect(requests).toEqual([{ path: "/search", key: "exa-key", body }]);
+  expect(text).toContain("https://example.test/7\nword");
+  expect(text.length).toBeLessThanOrEqual(4000);
+});
+
+test("a refused key names its variable", async () => {
+  await expect((await web((await exa({}, 401)).options)).search({ query: "a" })).rejects.toThrow(/EXA_API_KEY/);
+});
+
+test("with no Chromium, a page that scripts build says what is missing", async () => {
+  expect((await (await web()).fetch((await serving("<script>build()</script>")).url)).text).toContain("no Chromium");
+});
+
+const chromiumPath = findChromium({ tools: {}, env: process.env });
+
+describe.skipIf(!chromiumPath)("in Chromium", () => {
+  test("a page's scripts build it, but reach no other server on this machine", async () => {
+    const other = await serving("private");
+    const script = `fetch("${other.url}").catch(() => fetch("/data")).then((r) => r.text()).then((t) => app.innerHTML = t)`;
+    const { url } = await site(({ url }, response) =>
+      response
+        .setHeader("content-type", "text/html")
+        .end(url === "/data" ? "<h1>Built</h1>" : `<div id=app></div><script>${script}</script>`),
+    );
+    expect((await (await web({ chromiumPath })).fetch(url)).text).toBe("# Built");
+    expect(other.asked).toEqual([]);
+  });
+
+  test.for(["script", "script and then a redirect"])(
+    "a move to another host by a %s is reported, not followed",
+    async (way) => {
+      const other = await serving("other");
+      const page = `<script>location = "${way === "script" ? other.url : "/away"}"</script>`;
+      const { url } = await site(({ url }, response) =>
+        url === "/away"
+          ? response.writeHead(302, { location: other.url }).end()
+          : response.setHeader("content-type", "text/html").end(page),
+      );
+      expect((await (await web({ chromiumPath })).fetch(url)).text).toContain(`call WebFetch with ${other.url}`);
+      expect(other.asked).toEqual([]);
+    },
+  );
+});
