@@ -70,6 +70,7 @@ export function toolboxOf(
   let last: { all: Tool[]; toolbox: Toolbox } | undefined;
   const isOffered = (tool: Tool): boolean =>
     !tool.internal &&
+    !tool.unlisted &&
     (tool === viewImageTool ? profile?.vision === true : toolset === "full" || tool.core !== undefined);
 
   return (memo) => {

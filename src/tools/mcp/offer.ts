@@ -71,7 +71,7 @@ function specWithin(listing: Listing, room: number): ToolSpec {
 function loadingOnFailure(tool: Tool, shelf: Shelf): Tool {
   return {
     ...tool,
-    internal: true,
+    unlisted: true,
     async run(plan, context) {
       const output = await tool.run(plan, context);
       if (output.ok) return output;

@@ -58,8 +58,7 @@ async function textOf(
   const path = await saveInSession(folder, Buffer.from(encoded, "base64"), /\/(\w+)/.exec(mimeType)?.[1] ?? "bin");
   const notShown = (why: string): string => `[${mimeType}, saved as ${path} and not shown: ${why}]`;
   if (!mimeType.startsWith("image/")) return notShown("it is not text");
-  if (!settings.profile?.vision || !settings.profile.toolImages)
-    return notShown("this model takes no images from tools");
+  if (!settings.profile?.vision) return notShown("this model has no vision");
   if (images.length === MOST_IMAGES) return notShown(`a result may have ${MOST_IMAGES} images`);
   try {
     const image = await importImage(path, blobs);

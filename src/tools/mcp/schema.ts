@@ -23,7 +23,7 @@ interface Walk {
 
 const MOST_STEPS = 5000;
 const MOST_NESTING = 32;
-const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
+const TYPES: readonly unknown[] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 /** llama.cpp spells out a bound digit by digit, and zod gives every integer one of sixteen digits. */
 const LARGEST_BOUND = 1e9;
 
@@ -78,7 +78,7 @@ function clean(written: unknown, walk: Walk, outer: readonly unknown[], level: n
     return { ...notes, anyOf: choices.map((choice) => clean({ ...shared, ...objectOf(choice) }, walk, above, level)) };
   }
   const implied = schema.properties ? "object" : schema.items ? "array" : undefined;
-  const types = [schema.type ?? implied].flat().filter((type) => TYPES.includes(String(type)));
+  const types = [schema.type ?? implied].flat().filter((type) => TYPES.includes(type));
   const values = "const" in schema ? [schema.const] : listOf(schema.enum);
   const bounds = ["minimum", "maximum"].filter(
     (key) => Number.isInteger(schema[key]) && Math.abs(Number(schema[key])) < LARGEST_BOUND,

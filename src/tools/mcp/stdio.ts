@@ -47,8 +47,8 @@ export class StdioTransport implements Transport {
     }
     this.#child = child;
     this.#reaper.watch(child.pid);
-    // A write to a server that has gone fails, and its exit says why.
-    child.stdin.on("error", () => {});
+    // A write or a signal to a server that has gone fails, and its exit says why.
+    child.on("error", () => {}).stdin.on("error", () => {});
     child.stdout.on("data", (chunk: Buffer) => this.#receive(chunk));
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.#log = (this.#log + text).slice(-KEPT_LOG);

@@ -9,7 +9,7 @@ interface Element {
   nodeName: string;
   textContent: string;
   innerHTML: string;
-  children: Iterable<Element>;
+  childElementCount: number;
   previousElementSibling: Element | null;
   parentNode: Element;
   getAttribute(name: string): string | null;
@@ -97,17 +97,18 @@ function converter(): Turndown {
   );
   rule("tr", (content, row) => {
     const isFirst = !row.previousElementSibling && !row.parentNode.previousElementSibling;
-    return `|${content}\n${isFirst ? `|${" --- |".repeat([...row.children].length)}\n` : ""}`;
+    return `|${content}\n${isFirst ? `|${" --- |".repeat(row.childElementCount)}\n` : ""}`;
   });
   return turndown;
 }
 
 /** For a page that is too large or too tangled to parse. */
 function bareText(html: string): string {
-  return html
+  const text = html
     .replace(/<(script|style)\b.*?(?:<\/\1>|$)/gis, "")
     .replace(/<(?:p|div|br|li|tr|h\d)\b[^<>]*>/gi, "\n")
     .replace(/<[^<>]*>/g, "")
     .replace(/\s+/g, (space) => (space.includes("\n") ? "\n" : " "))
     .trim();
+  return `[This page could not be parsed, so these are its bare words.]\n${text}`;
 }

@@ -17,6 +17,8 @@ export interface Page {
 
 /** A page with scripts and less text than this is taken for a shell that the scripts fill. */
 const LEAST_TEXT = 200;
+/** So is one where a framework's usual element is still empty, whatever its banner and footer say. */
+const EMPTY_MOUNT = /<div id=["']?(root|app|__next|__nuxt)["']?>\s*<\/div>/;
 /** Statuses with which sites turn away programs. */
 const TURNED_AWAY = [403, 429, 503];
 
@@ -32,8 +34,7 @@ export async function getPage(url: string, ports: WebPorts, context: ToolContext
       page.notes.push(`${way} failed: ${messageOf(error)}.`);
     };
 
-  const isShell =
-    page.ok && isHtml(got) && page.text.length < LEAST_TEXT && /<script|http-equiv=.?refresh/i.test(got.text ?? "");
+  const isShell = page.ok && isHtml(got) && awaitsScripts(got.text ?? "", page.text);
   if (isShell) {
     const program = findChromium(settings);
     if (!program) page.notes.push("Scripts may add to this page, and no Chromium was found to run them.");
@@ -63,6 +64,10 @@ async function plainPage(got: Download): Promise<Page> {
   ].filter((note) => note !== false);
   const readable = text && isHtml(got) ? await markdownOf(text, url) : (text ?? "");
   return { kind: "page", ok: status < 300 && text !== undefined, text: readable, notes };
+}
+
+function awaitsScripts(html: string, readable: string): boolean {
+  return /<script|http-equiv=.?refresh/i.test(html) && (readable.length < LEAST_TEXT || EMPTY_MOUNT.test(html));
 }
 
 function isHtml({ type, text = "" }: Download): boolean {

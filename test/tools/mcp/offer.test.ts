@@ -90,3 +90,15 @@ test("under core tools a model loads a tool and calls it, and it is still loaded
   await t.turn("answered", "Carry on.", "--continue");
   expect(t.requests[0].body.tools).toEqual(last.body.tools);
 });
+
+test("a model may call a tool straight from the list of names, and the request stays as it was", async () => {
+  const t = await createWorld();
+  t.configure(STRICT);
+  t.files({ [join(t.state, "mcp.json")]: mcpFiles(TWO_HUNDRED)[0].text });
+  t.play([reply("mcp__shop__list_store_label", {}), say("Done.")]);
+  await t.turn("answered", "Carry on.", "--yolo");
+  const [first, second] = t.requests;
+  expect(first.tools.filter((name) => name.startsWith("mcp__"))).toEqual([]);
+  expect(second.fresh).toContain("ran list_store_label");
+  expect(second.body.tools).toEqual(first.body.tools);
+});

@@ -8,7 +8,7 @@ import { scratch } from "../../support/settings.ts";
 import { beside, peer, started } from "./servers.ts";
 
 const EVERYTHING = peer("server-everything");
-const SEEING = { vision: true, toolImages: true } as Profile;
+const SEEING = { vision: true } as Profile;
 
 async function listening(transport: "streamableHttp" | "sse", port = 0) {
   const execArgv = ["--require", beside("loopback-only.cjs")];

@@ -34,7 +34,7 @@ export async function started(servers: object, changes: Partial<Settings> & { wi
   onTestFinished(() => toolkit.close());
   const context = testContext({ settings });
   const warnings = await toolkit.prepare(settings, window);
-  const offered = () => toolkit.tools(context.memo).filter(({ internal, unlisted }) => !internal && !unlisted);
+  const offered = () => toolkit.tools(context.memo).filter(({ unlisted }) => !unlisted);
   return {
     toolkit,
     settings,

@@ -154,7 +154,7 @@ test.for([
   [{ content: [] }, /no output/],
   [{ content: [{ type: "resource", resource: { uri: "a://b", text: "inside" } }] }, /a:\/\/b.*inside/s],
   [{ content: [{ type: "audio", mimeType: "audio/wav", data: "AAAA" }] }, /saved as .*\.wav.*not text/],
-  [{ content: [{ type: "image", mimeType: "image/png", data: "AAAA" }] }, /saved as .*\.png.*takes no images/],
+  [{ content: [{ type: "image", mimeType: "image/png", data: "AAAA" }] }, /saved as .*\.png.*no vision/],
 ] as const)("the result %j reaches the model as text", async ([result, expected]) => {
   const output = await (await started({ s: scripted() })).call("mcp__s__echo", { result });
   expect(output.text).toMatch(expected);

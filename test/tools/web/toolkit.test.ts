@@ -83,7 +83,9 @@ test("a page keeps its headings, links, code and tables, and loses its scripts a
 });
 
 test("a page that is too tangled to parse still gives its words", () => {
-  expect(markdownOf(`${"<div>".repeat(120_000)}deep<script>track()</script>`, "https://example.test")).toBe("deep");
+  expect(markdownOf(`${"<div>".repeat(120_000)}deep<script>track()</script>`, "https://example.test")).toMatch(
+    /bare words.*\ndeep$/,
+  );
 });
 
 test.for([
@@ -211,8 +213,13 @@ test("a refused key names its variable", async () => {
   await expect((await web((await exa({}, 401)).options)).search({ query: "a" })).rejects.toThrow(/EXA_API_KEY/);
 });
 
-test("with no Chromium, a page that scripts build says what is missing", async () => {
-  expect((await (await web()).fetch((await serving("<script>build()</script>")).url)).text).toContain("no Chromium");
+test("with no Chromium, a page that scripts build says what is missing, and an ordinary one does not", async () => {
+  const { fetch } = await web();
+  const words = `<p>${"All rights reserved. ".repeat(20)}</p>`;
+  const told = async (html: string) => (await fetch((await serving(`${html}<script>build()</script>`)).url)).text;
+  expect(await told("Loading")).toContain("no Chromium");
+  expect(await told(`<div id="root"></div>${words}`)).toContain("no Chromium");
+  expect(await told(words)).not.toContain("no Chromium");
 });
 
 const chromiumPath = findChromium({ tools: {}, env: process.env });
