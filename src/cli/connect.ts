@@ -1,20 +1,75 @@
-/** The one place where a command gets its connection to the core. */
+/** The one place where a command gets its connection to the core: through the home's service, or in its own process. */
+import { existsSync } from "node:fs";
 import { makeHome } from "../config/places.ts";
-import { createHost } from "../host/host.ts";
 import type { Connection } from "../protocol/connection.ts";
+import { messageOf, TurnstileError } from "../protocol/errors.ts";
 import type { Launch } from "../protocol/values.ts";
+import type { Link } from "../service/link.ts";
+import { placesOf } from "../service/places.ts";
+import { warn } from "./output.ts";
 
-/** Lends a connection to `use`, and closes everything behind it afterwards. */
-export async function withConnection<Value>(
+type Use<Value> = (connection: Connection) => Promise<Value>;
+
+/**
+ * For a command that does one thing. It starts no service, but goes through one that runs,
+ * which has the loaded model and may hold the session.
+ */
+export async function withConnection<Value>(launch: Launch, use: Use<Value>): Promise<Value> {
+  const home = makeHome(launch.env);
+  const link = existsSync(placesOf(home).socket) ? await linkToService(home) : undefined;
+  if (!link) return alone(home, use);
+  const ended = link.ended.then(() => {
+    const remedy = "The session is saved up to here, and `turnstile run --continue` goes on with it.";
+    throw new TurnstileError(
+      "failed",
+      `The service ended before this was done; its log is ${placesOf(home).log}. ${remedy}`,
+    );
+  });
+  return lend(link.connection, (connection) =>
+    Promise.race([ended, use(connection).catch((error) => (link.isOpen ? Promise.reject(error) : ended))]),
+  );
+}
+
+/** For the interface and for editors: it starts the service if it must, and again if that dies. */
+export async function withLastingConnection<Value>(
   launch: Launch,
-  use: (connection: Connection) => Promise<Value>,
+  { local }: { local?: boolean },
+  use: Use<Value>,
 ): Promise<Value> {
-  const host = createHost({ home: makeHome(launch.env) });
-  const connection = host.connect();
+  const home = makeHome(launch.env);
+  if (local) return alone(home, use);
+  const [{ lastingConnection }, { reachLocally }] = await Promise.all([
+    import("../service/lasting.ts"),
+    import("../service/local.ts"),
+  ]);
+  return lend(await lastingConnection(reachLocally(home, launch.env)), use);
+}
+
+export async function lend<Value>(connection: Connection, use: Use<Value>): Promise<Value> {
   try {
     return await use(connection);
   } finally {
     await connection.close();
+  }
+}
+
+async function alone<Value>(home: string, use: Use<Value>): Promise<Value> {
+  const host = (await import("../host/host.ts")).createHost({ home });
+  try {
+    return await lend(host.connect(), use);
+  } finally {
     await host.close();
+  }
+}
+
+async function linkToService(home: string): Promise<Link | undefined> {
+  const { findService } = await import("../service/local.ts");
+  try {
+    const found = await findService(home);
+    await found?.link.greet();
+    return found?.link;
+  } catch (error) {
+    warn(`${messageOf(error)} This command goes on without it.`);
+    return undefined;
   }
 }

@@ -4,8 +4,9 @@ import manifest from "#package" with { type: "json" };
 import { TurnstileError } from "../protocol/errors.ts";
 import type { Launch } from "../protocol/values.ts";
 import { launchOf, MODEL_FLAGS, type Options, PLACE_FLAGS, RUN_FLAGS, TURN_FLAGS } from "./options.ts";
+import { SERVICE_COMMANDS } from "./service-commands.ts";
 
-interface CommandSpec {
+export interface CommandSpec {
   /** Its name, then its arguments. */
   usage: string;
   description: string;
@@ -127,7 +128,7 @@ const ROOT: CommandSpec = {
     const remedy = "`turnstile help` lists them, and a prompt goes after `turnstile run`.";
     throw new TurnstileError("usage", `There is no command "${word}". ${remedy}`);
   },
-  commands: COMMANDS,
+  commands: [...COMMANDS, ...SERVICE_COMMANDS],
 };
 
 export function createProgram(setExitCode: (code: number) => void): Command {

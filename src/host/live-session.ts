@@ -66,6 +66,10 @@ export class LiveSession implements Ports {
     return !resting || Object.values(this.toolkits).some((toolkit) => toolkit.busy?.());
   }
 
+  get isWorking(): boolean {
+    return !["idle", "parked"].includes(activityOf(this.actor)) && !questionOf(this, this.actor);
+  }
+
   /** Without a terminal nothing ever waits for a person, even if someone else is watching. */
   get isAttended(): boolean {
     return this.driver?.interactive === true && this.hub.hasPerson;

@@ -14,6 +14,8 @@ interface Held {
   started: Promise<string[]>;
   /** Clients that are attached, or on their way. */
   holders: number;
+  /** A person has left it, and may come back. What a command alone started ends with that command. */
+  lingers?: boolean;
   closed?: Promise<void>;
 }
 
@@ -39,7 +41,7 @@ export class Registry {
   }
 
   /** The stored session that a target names; undefined when it calls for a new one. */
-  find(launch: Launch, target: Target): string | undefined {
+  #find(launch: Launch, target: Target): string | undefined {
     if (target === "new") return undefined;
     if (typeof target === "object") return this.#held.has(target.id) ? target.id : this.#store.expand(target.id);
     const id = this.#store.newest(workspaceOf(launch), { waiting: target === "waiting" });
@@ -54,7 +56,7 @@ export class Registry {
 
   /** The caller adds its attachment to the hub, and gives it to `detach` when it is done. */
   async hold(launch: Launch, target: Target): Promise<{ live: LiveSession; warnings: string[] }> {
-    const id = this.find(launch, target);
+    const id = this.#find(launch, target);
     await this.#held.get(id ?? "")?.closed;
     const known = this.#held.get(id ?? "");
     const held =
@@ -75,7 +77,9 @@ export class Registry {
     if (held?.live !== live || held.closed) return;
     held.holders -= 1;
     live.noteAttendance();
-    if (held.holders === 0 && !(this.#resident && live.isBusy)) await this.#close(held);
+    held.lingers ||= this.#resident && attachment.interactive;
+    if (live.driver === attachment && !attachment.interactive) live.actor.send({ type: "cancel" });
+    if (held.holders === 0 && !(held.lingers && live.isBusy)) await this.#close(held);
   }
 
   /** For deleting a session that is open only because it is resident. */

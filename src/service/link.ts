@@ -45,6 +45,10 @@ export class Link {
     this.ended = this.#read();
   }
 
+  get isOpen(): boolean {
+    return !this.#socket.destroyed;
+  }
+
   /** Greets the service, and hangs up if it refuses. */
   async greet(token?: string): Promise<void> {
     try {
@@ -66,7 +70,7 @@ export class Link {
   }
 
   async request<M extends WireMethod>(method: M, params: WireParams<M>): Promise<WireResult<M>> {
-    if (this.#socket.destroyed) throw this.#unanswered();
+    if (!this.isOpen) throw this.#unanswered();
     this.#lastId += 1;
     const id = this.#lastId;
     const line = lineOf({ id, method, params });
@@ -74,7 +78,9 @@ export class Link {
       throw new TurnstileError("usage", `That is over the service's limit of ${LONGEST_MESSAGE >> 20} MiB. Send less.`);
     }
     this.#socket.write(line);
-    return new Promise<unknown>((resolve, reject) => this.#waiters.set(id, { resolve, reject })) as Promise<WireResult<M>>;
+    return new Promise<unknown>((resolve, reject) => this.#waiters.set(id, { resolve, reject })) as Promise<
+      WireResult<M>
+    >;
   }
 
   subscribe(listener: (envelope: Envelope) => void): () => void {

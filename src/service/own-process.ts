@@ -3,7 +3,8 @@ import { createRequire } from "node:module";
 import type { Launch } from "../protocol/values.ts";
 
 /** What Node itself needs. Each turn brings its client's environment, so no key has a reason to be here. */
-const NEEDED = /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_\w+|(DY)?LD_LIBRARY_PATH|SSL_CERT_(FILE|DIR)|NODE_(EXTRA_CA_CERTS|USE_\w+)|(HTTPS?|NO)_PROXY)$/i;
+const NEEDED =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_\w+|(DY)?LD_LIBRARY_PATH|SSL_CERT_(FILE|DIR)|NODE_(EXTRA_CA_CERTS|USE_\w+)|(HTTPS?|NO)_PROXY)$/i;
 
 export function ownCommand(): string {
   return createRequire(import.meta.url).resolve("#dist/turnstile.js");

@@ -11,7 +11,8 @@ export function runProgram([program, ...args]: Command, env: Launch["env"], reme
   return new Promise((resolve, reject) => {
     execFile(program, args, { env, timeout: PATIENCE_MS }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
-      const cause = error.code === "ENOENT" ? "it is not installed" : stderr.trim().split("\n").at(-1) || `exit ${error.code}`;
+      const cause =
+        error.code === "ENOENT" ? "it is not installed" : stderr.trim().split("\n").at(-1) || `exit ${error.code}`;
       reject(new TurnstileError("failed", `\`${[program, ...args].join(" ")}\` failed (${cause}). ${remedy}`));
     });
   });

@@ -38,7 +38,10 @@ export async function dial(home: string): Promise<Socket | undefined> {
     return socket;
   } catch (error) {
     if (["ENOENT", "ECONNREFUSED", "ECONNRESET", "ENOTSOCK"].includes(codeOf(error))) return undefined;
-    throw new TurnstileError("failed", `Cannot reach the service (${messageOf(error)}). Check who owns ${places.folder}.`);
+    throw new TurnstileError(
+      "failed",
+      `Cannot reach the service (${messageOf(error)}). Check who owns ${places.folder}.`,
+    );
   }
 }
 

@@ -5,9 +5,13 @@ import type { Connection } from "../protocol/connection.ts";
 export type Call = { [M in Method]: { method: M; params: Params<M> } }[Method];
 
 /** `vet` returns the params to go on with, or throws to refuse. */
-export function vetted(connection: Connection, vet: (call: Call) => Params<Method> | Promise<Params<Method>>): Connection {
+export function vetted(
+  connection: Connection,
+  vet: (call: Call) => Params<Method> | Promise<Params<Method>>,
+): Connection {
   return {
     ...connection,
-    request: async (method, params) => connection.request(method, (await vet({ method, params } as Call)) as typeof params),
+    request: async (method, params) =>
+      connection.request(method, (await vet({ method, params } as Call)) as typeof params),
   };
 }

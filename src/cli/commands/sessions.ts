@@ -3,6 +3,7 @@ import { homeOf, workspaceOf } from "../../config/places.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
 import type { Launch, SessionSummary } from "../../protocol/values.ts";
 import { openStore, type Store } from "../../storage/store.ts";
+import { withConnection } from "../connect.ts";
 import { print, printJson, tell } from "../output.ts";
 
 const storeOf = (launch: Launch): Store => openStore(homeOf(launch.env));
@@ -37,7 +38,7 @@ export async function deleteSession(launch: Launch, id: string, options: { confi
       `Deleting ${session} removes its history, transcript and undo for good. Add --confirm to go ahead.`,
     );
   }
-  store.delete(session);
+  await withConnection(launch, (connection) => connection.request("session.delete", { session }));
   tell(`Deleted session ${session}.`);
   return 0;
 }

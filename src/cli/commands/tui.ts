@@ -1,19 +1,23 @@
 /** `turnstile` with no command: the full-screen interface. */
 import { TurnstileError } from "../../protocol/errors.ts";
 import type { Launch } from "../../protocol/values.ts";
-import { withConnection } from "../connect.ts";
+import { withLastingConnection } from "../connect.ts";
 import { type Options, targetOf } from "../options.ts";
 import { isTerminal } from "../output.ts";
 
 export async function tui(launch: Launch, options: Options): Promise<number> {
+  requireTerminal();
+  const { runTui } = await import("../../tui/run-tui.ts");
+  return withLastingConnection(launch, options, (connection) =>
+    runTui({ connection, launch, target: targetOf(options), mode: options.mode }),
+  );
+}
+
+export function requireTerminal(): void {
   if (!isTerminal(process.stdin) || !isTerminal(process.stdout)) {
     throw new TurnstileError(
       "usage",
       'The interface needs a terminal that can move its cursor. Here, use: turnstile run "PROMPT"',
     );
   }
-  const { runTui } = await import("../../tui/run-tui.ts");
-  return withConnection(launch, (connection) =>
-    runTui({ connection, launch, target: targetOf(options), mode: options.mode }),
-  );
 }

@@ -11,7 +11,10 @@ export function parseAddress(written: string): Address {
   const [, bracketed, plain, port] = /^(?:\[([\w:.%]+)\]|([\w.-]+)):(\d{1,5})$/.exec(written) ?? [];
   const host = bracketed ?? plain;
   if (host && Number(port) <= 65_535) return { host, port: Number(port) };
-  throw new TurnstileError("usage", `"${written}" is no address. Write HOST:PORT, such as 192.168.1.5:7433 or [::1]:7433.`);
+  throw new TurnstileError(
+    "usage",
+    `"${written}" is no address. Write HOST:PORT, such as 192.168.1.5:7433 or [::1]:7433.`,
+  );
 }
 
 export function formatAddress({ host, port }: Address): string {

@@ -15,7 +15,7 @@ export function confined(connection: Connection, workspace: string, env: Launch[
   async function ownSession(part: string): Promise<string> {
     const { sessions } = await connection.request("session.list", { launch: launchWith({}) });
     const [found, ...others] = sessions.filter(({ id }) => id.startsWith(part) || id.endsWith(part));
-    if (found && others.length === 0) return found.id;
+    if (part && found && others.length === 0) return found.id;
     throw new TurnstileError("unknown_session", `"${part}" names no one session of ${workspace}. /resume lists them.`);
   }
 

@@ -29,7 +29,10 @@ export class Devices {
   /** Returns its token, which is kept nowhere. */
   add(name: string, workspace: string): string {
     if (this.#read(name)) {
-      throw new TurnstileError("usage", `"${name}" is paired already. Pick another name, or \`turnstile pair --revoke ${name}\`.`);
+      throw new TurnstileError(
+        "usage",
+        `"${name}" is paired already. Pick another name, or \`turnstile pair --revoke ${name}\`.`,
+      );
     }
     const token = randomBytes(32).toString("base64url");
     const stored = { workspace, paired: new Date().toISOString(), hash: hashOf(token).toString("hex") };

@@ -12,7 +12,7 @@ export interface Identity {
 }
 
 /** RSA, because macOS's LibreSSL writes elliptic keys in a form that Node's TLS refuses. */
-const REQUEST = "req -x509 -newkey rsa:3072 -sha256 -nodes -days 7300 -subj /CN=turnstile".split(" ");
+const REQUEST = "req -x509 -newkey rsa:2048 -sha256 -nodes -days 7300 -subj /CN=turnstile".split(" ");
 
 /** It is made on first use. */
 export async function identityAt(path: string, env: Launch["env"]): Promise<Identity> {
@@ -22,7 +22,10 @@ export async function identityAt(path: string, env: Launch["env"]): Promise<Iden
     createPrivateKey(pem);
     return { pem, fingerprint: new X509Certificate(pem).fingerprint256 };
   } catch (error) {
-    throw new TurnstileError("storage", `${path} is damaged (${messageOf(error)}). Delete it, and pair each device again.`);
+    throw new TurnstileError(
+      "storage",
+      `${path} is damaged (${messageOf(error)}). Delete it, and pair each device again.`,
+    );
   }
 }
 

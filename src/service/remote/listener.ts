@@ -36,7 +36,10 @@ const MOST_CONNECTIONS = 128;
 const RECHECK_MS = 250;
 
 const unpaired = (): TurnstileError =>
-  new TurnstileError("config", "This device's token is wrong or was revoked. Run `turnstile pair` on the service's machine.");
+  new TurnstileError(
+    "config",
+    "This device's token is wrong or was revoked. Run `turnstile pair` on the service's machine.",
+  );
 
 export async function listenRemotely(written: string, inside: Inside): Promise<Listener> {
   const { host, port } = parseAddress(written);
@@ -48,9 +51,15 @@ export async function listenRemotely(written: string, inside: Inside): Promise<L
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
-    throw new TurnstileError("failed", `Cannot listen at ${written} (${messageOf(error)}). Pick a free port on an address of this machine.`);
+    throw new TurnstileError(
+      "failed",
+      `Cannot listen at ${written} (${messageOf(error)}). Pick a free port on an address of this machine.`,
+    );
   }
-  return { address: formatAddress({ host, port: (server.address() as AddressInfo).port }), close: () => server.close() };
+  return {
+    address: formatAddress({ host, port: (server.address() as AddressInfo).port }),
+    close: () => server.close(),
+  };
 }
 
 function welcome(socket: Socket, { places, env, admit, receive, log }: Inside): void {

@@ -47,7 +47,10 @@ export async function dialPinned({ address, fingerprint }: Pairing): Promise<TLS
   } catch (error) {
     socket.destroy();
     const cause = (error as Error).name === "AbortError" ? "no answer" : messageOf(error).trim();
-    throw new TurnstileError("disconnected", `Cannot reach ${address} (${cause}). Is \`turnstile serve --listen\` running there?`);
+    throw new TurnstileError(
+      "disconnected",
+      `Cannot reach ${address} (${cause}). Is \`turnstile serve --listen\` running there?`,
+    );
   }
   if (socket.getPeerX509Certificate()?.fingerprint256 !== fingerprint) {
     socket.destroy();

@@ -1,0 +1,25 @@
+/** `turnstile acp`: an editor's agent, on standard input and output. */
+import { Readable, Writable } from "node:stream";
+import { ndJsonStream } from "@agentclientprotocol/sdk";
+import type { Launch } from "../../protocol/values.ts";
+import { editorAgent } from "../../service/acp/agent.ts";
+import { withLastingConnection } from "../connect.ts";
+import { EXIT } from "../exit-codes.ts";
+import { interruptible } from "../interrupts.ts";
+import type { Options } from "../options.ts";
+import { warn } from "../output.ts";
+
+export function acp(launch: Launch, options: Options): Promise<number> {
+  return withLastingConnection(launch, options, (connection) =>
+    interruptible(async (signal) => {
+      const stream = ndJsonStream(
+        Writable.toWeb(process.stdout),
+        Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>,
+      );
+      const editor = editorAgent({ connection, launch, mode: options.mode ?? "auto", warn }).connect(stream);
+      signal.addEventListener("abort", () => editor.close());
+      await editor.closed;
+      return signal.aborted ? EXIT.cancelled : EXIT.ok;
+    }),
+  );
+}

@@ -1,0 +1,22 @@
+/** `turnstile connect`: the full-screen interface, on a workspace of another machine. */
+import { expandPath } from "../../config/places.ts";
+import type { Launch } from "../../protocol/values.ts";
+import { lastingConnection } from "../../service/lasting.ts";
+import { reachRemotely, readPairing } from "../../service/remote/pairing.ts";
+import { lend } from "../connect.ts";
+import { type Options, targetOf } from "../options.ts";
+import { requireTerminal } from "./tui.ts";
+
+export async function connect(
+  { cwd, env, flags: { config = "", ...flags } }: Launch,
+  options: Options,
+): Promise<number> {
+  const pairing = readPairing(expandPath(config, cwd, env));
+  requireTerminal();
+  const { runTui } = await import("../../tui/run-tui.ts");
+  // This machine's environment, with its keys, stays on this machine.
+  const launch = { cwd: pairing.workspace, env: {}, flags };
+  return lend(await lastingConnection(reachRemotely(pairing)), (connection) =>
+    runTui({ connection, launch, target: targetOf(options), mode: options.mode }),
+  );
+}

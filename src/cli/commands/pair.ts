@@ -1,0 +1,66 @@
+/** `turnstile pair`: lets a device connect to this workspace, lists those that may, or revokes one. */
+import { writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { expandPath, makeHome, workspaceOf } from "../../config/places.ts";
+import { messageOf, TurnstileError } from "../../protocol/errors.ts";
+import type { Launch } from "../../protocol/values.ts";
+import { findService } from "../../service/local.ts";
+import { formatAddress, parseAddress } from "../../service/remote/address.ts";
+import { Devices } from "../../service/remote/devices.ts";
+import { identityAt } from "../../service/remote/identity.ts";
+import type { Pairing } from "../../service/remote/pairing.ts";
+import { makeFolder } from "../../service/socket.ts";
+import { EXIT } from "../exit-codes.ts";
+import { print, tell } from "../output.ts";
+import type { PairOptions } from "../service-commands.ts";
+
+const EVERY_NETWORK = ["0.0.0.0", "::"];
+
+export async function pair(launch: Launch, named: string | undefined, options: PairOptions): Promise<number> {
+  const home = makeHome(launch.env);
+  const places = makeFolder(home);
+  const devices = new Devices(places.devices);
+  if (options.list) {
+    const rows = devices.list().map(({ name, paired, workspace }) => `${name}  ${paired.slice(0, 10)}  ${workspace}`);
+    if (rows.length > 0) print(rows.join("\n"));
+    else tell("No device is paired.");
+  } else if (options.revoke !== undefined) {
+    devices.revoke(options.revoke);
+    tell(`${options.revoke} can no longer connect.`);
+  } else {
+    const name = named ?? unusedName(devices);
+    const path = expandPath(options.out ?? `~/turnstile-${name}.json`, launch.cwd, launch.env);
+    const workspace = workspaceOf(launch);
+    const address = formatAddress(parseAddress(options.address ?? (await listeningAddress(home))));
+    const { fingerprint } = await identityAt(places.identity, launch.env);
+    const pairing: Pairing = { address, fingerprint, token: devices.add(name, workspace), workspace };
+    try {
+      writeFileSync(path, `${JSON.stringify(pairing, null, 2)}\n`, { mode: 0o600, flag: "wx" });
+    } catch (error) {
+      devices.revoke(name);
+      throw new TurnstileError("usage", `Cannot write ${path} (${messageOf(error)}). Name a new file with --out.`);
+    }
+    print(path);
+    tell(`Move that file to ${name}, and there run: turnstile connect --config FILE`);
+    tell(`Whoever has it can run commands as you, until \`turnstile pair --revoke ${name}\`.`);
+  }
+  return EXIT.ok;
+}
+
+function unusedName(devices: Devices): string {
+  const taken = new Set(devices.list().map(({ name }) => name));
+  let count = 1;
+  while (taken.has(`device-${count}`)) count += 1;
+  return `device-${count}`;
+}
+
+async function listeningAddress(home: string): Promise<string> {
+  const found = await findService(home);
+  await found?.link.close();
+  if (!found?.status.listen) {
+    const remedy = "Run `turnstile serve --background --listen HOST:PORT` first, or give --address HOST:PORT.";
+    throw new TurnstileError("usage", `The service takes no remote clients yet. ${remedy}`);
+  }
+  const { host, port } = parseAddress(found.status.listen);
+  return formatAddress({ host: EVERY_NETWORK.includes(host) ? hostname() : host, port });
+}
