@@ -20,11 +20,14 @@ const MOST_ROWS = 20_000;
 /** In three cases each, these still fit ripgrep's fastest matcher, which takes 64 strings. */
 const MOST_ROOTS = 20;
 const MOST_FILES = 48;
+/** Past this, only small files are read. */
 const MOST_BYTES = 4 << 20;
+/** More than a file can score by using a symbol, since each use adds less than the last. */
+const DEFINITION = 20;
 
-export async function shortlist(query: Query, settings: Settings, limits: Scope): Promise<Source[]> {
+export async function shortlist(query: Query, settings: Settings, bounds: Scope): Promise<Source[]> {
   const search: Search = async (flags) => {
-    const scope = { paths: [query.folder.slice(0, -1) || "."], ...limits };
+    const scope = { paths: [query.folder.slice(0, -1) || "."], ...bounds };
     return (await ripgrep(settings, [`--max-filesize=${LARGEST_SOURCE}`, ...flags], scope)).items;
   };
   const scores =
@@ -92,13 +95,12 @@ async function bySymbols(
   let defined = false;
   for (const { path, rest } of rows) {
     // The body of a header that ends its line may open on the next.
-    const defines = isAmong(
-      symbols,
-      nameDefinedBy(rest.trimEnd(), () => "{"),
-    );
+    const name = nameDefinedBy(rest.trimEnd(), () => "{");
+    const defines = isAmong(symbols, name);
     defined ||= defines && standingOf(path, terms) === 1;
     const score = scores.get(path) ?? 1 + roots.filter((root) => path.toLowerCase().includes(root)).length;
-    scores.set(path, score + (defines ? 20 : 1) / score);
+    const isFirstDefinition = defines && intent !== "uses" && score < DEFINITION;
+    scores.set(path, score + (isFirstDefinition ? DEFINITION : 1 / score));
   }
   return { scores, defined };
 }

@@ -112,6 +112,17 @@ test.each([
   expect((await scoutIn({ [path]: text }).ask("What does Cart.total do?")).found).toEqual([`${path}:5`]);
 });
 
+test.each([30, 400])(
+  "a definition is found among many files that each use the name %i times",
+  async (uses) => {
+    const calls = "  log(1);\n".repeat(uses);
+    const callers = Object.fromEntries(Object.keys(CROWD).map((path) => [path, calls]));
+    const { ask } = scoutIn({ ...callers, "z.js": `${"  log(1);\n".repeat(20)}function log(a) {\n  write(a);\n}\n` });
+    expect((await ask("Where is log defined?")).found[0]).toBe("z.js:21");
+  },
+  30_000,
+);
+
 test("a quoted message leads to where it is written", async () => {
   const files = {
     ...CROWD,
