@@ -1,10 +1,10 @@
 /** Lists sessions. There is no shared index to fall out of step: each summary is a few lookups in its own database. */
 import { existsSync, statSync } from "node:fs";
 import type { Database } from "better-sqlite3";
+import { gist } from "../domain/excerpt.ts";
 import { messageOf } from "../protocol/errors.ts";
 import type { SessionSummary } from "../protocol/values.ts";
 import { readDatabase } from "./database.ts";
-import { oneLine } from "./gist.ts";
 import type { Site } from "./layout.ts";
 import { lastMarked, originOf, selectEntries } from "./rows.ts";
 
@@ -56,7 +56,7 @@ function summarise(id: string, database: Database): SessionSummary | undefined {
   return {
     id,
     workspace,
-    title: oneLine(first.text, LONGEST_TITLE),
+    title: gist(first.text, LONGEST_TITLE),
     // A fork is newer than its entries.
     updated: new Date(Math.max(last.at, created)).toISOString(),
     turns: last.turn,

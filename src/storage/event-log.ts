@@ -1,12 +1,13 @@
 /** The readable event log: a short line an entry. Nothing reads it back. */
 import type { Entry } from "../domain/entries.ts";
-import { gistOf, oneLine } from "./gist.ts";
+import { gist } from "../domain/excerpt.ts";
+import { gistOf } from "./gist.ts";
 
 const LONGEST_DETAIL = 200;
 
 export function logLine(entry: Entry): string {
   const head = `${new Date(entry.at).toISOString()} #${entry.seq} turn ${entry.turn} ${entry.by} ${entry.kind}`;
-  return `${`${head} ${oneLine(detailOf(entry), LONGEST_DETAIL)}`.trimEnd()}\n`;
+  return `${`${head} ${gist(detailOf(entry), LONGEST_DETAIL)}`.trimEnd()}\n`;
 }
 
 function detailOf(entry: Entry): string {

@@ -1,8 +1,9 @@
 /** A session as Markdown, for `sessions show` and for its record in memory. */
 import type { Entry, EntryOf } from "../domain/entries.ts";
+import { gist } from "../domain/excerpt.ts";
 import { printable } from "../protocol/printable.ts";
 import type { Answer, TurnResult } from "../protocol/values.ts";
-import { gistOf, oneLine } from "./gist.ts";
+import { gistOf } from "./gist.ts";
 
 export function transcriptHeading(session: string, workspace: string): string {
   return printable(`# Session ${session}\n\nWorkspace: ${workspace}\n`);
@@ -34,13 +35,13 @@ function partOf(entry: Entry): string {
     case "call":
       return `- ${gistOf(entry.call)} (by the ${entry.by})`;
     case "asked":
-      return `- Asked for approval: ${oneLine(entry.question.title, 300)}`;
+      return `- Asked for approval: ${gist(entry.question.title, 300)}`;
     case "decided":
       return decisionOf(entry.answer);
     case "result":
-      return entry.ok ? "" : `- ${entry.tool} ${entry.refused ? "was not run" : "failed"}: ${oneLine(entry.text, 200)}`;
+      return entry.ok ? "" : `- ${entry.tool} ${entry.refused ? "was not run" : "failed"}: ${gist(entry.text, 200)}`;
     case "correction":
-      return `- Sent back: ${oneLine(entry.summary, 300)}`;
+      return `- Sent back: ${gist(entry.summary, 300)}`;
     case "ended":
       return endingOf(entry.result);
     case "undone":
@@ -67,7 +68,7 @@ function promptOf(entry: EntryOf<"prompt">): string {
 function decisionOf(answer: Answer): string {
   if (answer.kind === "approve") return answer.always ? "- Approved, always" : "- Approved";
   if (answer.kind !== "reject") return "";
-  return answer.reason ? `- Rejected: ${oneLine(answer.reason, 2000)}` : "- Rejected";
+  return answer.reason ? `- Rejected: ${gist(answer.reason, 2000)}` : "- Rejected";
 }
 
 function endingOf(result: TurnResult): string {

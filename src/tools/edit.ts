@@ -1,11 +1,12 @@
 /** Edit: replaces one piece of a file's text, and changes no other byte. */
 import * as z from "zod";
+import { head } from "../domain/excerpt.ts";
 import type { LineRange } from "../domain/files.ts";
 import type { Plan, Tool } from "../domain/tool.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { pathFact } from "../workspace/paths.ts";
 import { type Splice, spliceBytes } from "../workspace/splice.ts";
-import { breaksIn, clip, counted, decode, isBinary, numberLine, splitLines, withLineFeeds } from "../workspace/text.ts";
+import { breaksIn, counted, decode, isBinary, numberLine, splitLines, withLineFeeds } from "../workspace/text.ts";
 import {
   type ChangePayload,
   originalOf,
@@ -136,7 +137,7 @@ function quote(
       const line = lines[number - 1] ?? "";
       wanted.push({
         number,
-        text: numberLine(number, line.length > SHOWN_WIDTH ? `${clip(line, SHOWN_WIDTH)}…` : line),
+        text: numberLine(number, line.length > SHOWN_WIDTH ? `${head(line, SHOWN_WIDTH)}…` : line),
       });
     }
   }

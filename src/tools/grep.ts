@@ -1,10 +1,11 @@
 /** Grep: the lines that match a pattern, grouped by file, source first. */
 import * as z from "zod";
+import { head } from "../domain/excerpt.ts";
 import type { Place, Sighting } from "../domain/files.ts";
 import type { Settings } from "../domain/settings.ts";
 import type { Tool } from "../domain/tool.ts";
 import { absolutePath, pathFact } from "../workspace/paths.ts";
-import { clip, counted, numberLine } from "../workspace/text.ts";
+import { counted, numberLine } from "../workspace/text.ts";
 import { versionOf } from "../workspace/version.ts";
 import { undenied } from "./files/denied.ts";
 import { globFilter } from "./files/globs.ts";
@@ -66,7 +67,7 @@ export const grepTool: Tool<Input, Search> = {
       mode: input.output_mode ?? "content",
       skip: input.offset ?? 0,
     };
-    return { effect: "read", title: `Grep ${clip(pattern, 200)}`, reads: [root], payload };
+    return { effect: "read", title: `Grep ${head(pattern, 200)}`, reads: [root], payload };
   },
 
   async run({ payload: { query, path, glob, mode, skip } }, context) {

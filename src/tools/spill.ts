@@ -2,9 +2,9 @@
 import { createHash } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { head } from "../domain/excerpt.ts";
 import { redact } from "../domain/secrets.ts";
 import type { Settings } from "../domain/settings.ts";
-import { clip } from "../workspace/text.ts";
 
 /**
  * Saves beside the session's task logs, which may be read unasked. The file is named by its content,
@@ -31,5 +31,5 @@ export async function spill(folder: string, text: string, { secrets }: Settings)
 export async function fitted(folder: string, text: string, room: number, settings: Settings): Promise<string> {
   if (text.length <= room) return text;
   const note = `\n[Cut here. ${await spill(folder, text, settings)}]`;
-  return clip(text, room - note.length) + note;
+  return head(text, room - note.length) + note;
 }

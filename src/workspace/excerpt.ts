@@ -2,8 +2,9 @@
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { head } from "../domain/excerpt.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { clip, decoderFor, encodingOf, isBinary, numberLine } from "./text.ts";
+import { decoderFor, encodingOf, isBinary, numberLine } from "./text.ts";
 import { stampOf } from "./version.ts";
 
 export interface Wanted {
@@ -39,12 +40,12 @@ export async function excerptOf(absolute: string, wanted: Wanted, signal?: Abort
       return chunk;
     };
 
-    const head = next();
-    if (isBinary(head)) return "binary";
-    const encoding = encodingOf(head);
+    const opening = next();
+    if (isBinary(opening)) return "binary";
+    const encoding = encodingOf(opening);
     const decoder = decoderFor(encoding);
     const page = new Page(wanted);
-    page.add(decoder.write(head.subarray(encoding.bom.length)));
+    page.add(decoder.write(opening.subarray(encoding.bom.length)));
     for (let chunk = next(); chunk.length > 0; chunk = next()) {
       page.add(decoder.write(chunk));
       if (page.full && !hash) return { lines: page.lines, shortened: page.shortened, version: stampOf(stats) };
@@ -113,7 +114,7 @@ class Page {
     this.shortened = !fits && this.lines.length === 0;
     if (fits) this.lines.push(line);
     // A UTF-16 unit takes three bytes at most.
-    if (this.shortened) this.lines.push(clip(line, Math.min(this.wanted.room, Math.floor(LIMITS.read / 3)) - margin));
+    if (this.shortened) this.lines.push(head(line, Math.min(this.wanted.room, Math.floor(LIMITS.read / 3)) - margin));
     this.full = !fits || this.lines.length >= this.wanted.count;
   }
 }

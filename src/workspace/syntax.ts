@@ -1,8 +1,9 @@
 /** Finds the syntax error that a change would bring into a file that had none. */
 import type { Node } from "web-tree-sitter";
+import { head } from "../domain/excerpt.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { type Language, languageOf, parserFor } from "./parsers.ts";
-import { breaksIn, clip, numberLine, splitLines } from "./text.ts";
+import { breaksIn, numberLine, splitLines } from "./text.ts";
 
 const MOST_CHARACTERS = 2 << 20;
 const PARSE_TIME_MS = 3000;
@@ -21,7 +22,7 @@ export async function newSyntaxError(path: string, before: string, after: string
   // An error that was there already may be syntax newer than our grammar, so it proves nothing about this one.
   if (!fault || (await faultIn(path, before))) return undefined;
   if (fault.line === undefined) return fault.what;
-  const line = clip(splitLines(after)[fault.line - 1] ?? "", 200);
+  const line = head(splitLines(after)[fault.line - 1] ?? "", 200);
   return `${fault.what} at line ${fault.line}:\n${numberLine(fault.line, line)}`;
 }
 

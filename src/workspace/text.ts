@@ -70,12 +70,6 @@ export function numberLines(lines: readonly string[], first: number): string {
   return lines.map((line, index) => numberLine(first + index, line)).join("\n");
 }
 
-/** The first `length` characters at most, never ending in half of one. */
-export function clip(text: string, length: number): string {
-  const end = Math.max(0, length);
-  return text.slice(0, (text.codePointAt(end - 1) ?? 0) > 0xffff ? end - 1 : end);
-}
-
 export function counted(count: number, one: string, many: string = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }

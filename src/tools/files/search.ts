@@ -1,8 +1,9 @@
 /** Grep's search: the pattern as it is, then the readings of it that a model may have meant. */
+
+import { head } from "../../domain/excerpt.ts";
 import type { Settings } from "../../domain/settings.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { BadPattern, type Found, type Row, ripgrep, type Scope } from "../../workspace/ripgrep.ts";
-import { clip } from "../../workspace/text.ts";
 
 export interface Query {
   pattern: string;
@@ -98,7 +99,7 @@ function byFile(rows: readonly Row[]): FileHits[] {
 function around(text: string, column: number): string {
   if (text.length <= SHOWN_WIDTH) return text;
   const before = Buffer.from(text).toString("utf8", 0, column - 1);
-  const start = before.length < text.length ? clip(before, before.length - LEAD_IN).length : 0;
-  const shown = clip(text.slice(start), SHOWN_WIDTH);
+  const start = before.length < text.length ? head(before, before.length - LEAD_IN).length : 0;
+  const shown = head(text.slice(start), SHOWN_WIDTH);
   return `${start > 0 ? "…" : ""}${shown}${start + shown.length < text.length ? "…" : ""}`;
 }

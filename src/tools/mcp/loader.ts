@@ -1,8 +1,8 @@
 /** LoadTools: stands in for MCP tools whose schemas are too large to offer all at once. */
 import * as z from "zod";
-import { gist } from "../../domain/excerpt.ts";
+import { gist, head } from "../../domain/excerpt.ts";
 import type { Tool } from "../../domain/tool.ts";
-import { clip, counted } from "../../workspace/text.ts";
+import { counted } from "../../workspace/text.ts";
 import { largestFitting, specBytes, textBytes } from "../shares.ts";
 import type { Listing } from "./listings.ts";
 import { matchesFor } from "./search.ts";
@@ -58,7 +58,7 @@ export function loaderTool(
         evicted.length > 0 && `Unloaded to make room: ${evicted.join(", ")}`,
         suggested.length > 0 && `Not loaded, but also matching:\n${suggested.join("\n")}`,
       ];
-      const text = clip(lines.filter(Boolean).join("\n"), context.room);
+      const text = head(lines.filter(Boolean).join("\n"), context.room);
       return { ok: true, text, summary: counted(admitted.length, "tool"), remember };
     },
   };

@@ -1,6 +1,8 @@
 /** Fits ranked passages into the room: most of it to the best, and of a long one the lines that matter. */
+
+import { head } from "../../domain/excerpt.ts";
 import type { LineRange, Sighting } from "../../domain/files.ts";
-import { clip, numberLine } from "../../workspace/text.ts";
+import { numberLine } from "../../workspace/text.ts";
 import { hashOf } from "../../workspace/version.ts";
 import type { Passage } from "./ranking.ts";
 
@@ -104,7 +106,7 @@ function linesByWorth({ chunk, focus, comments, lines, glimpse }: Passage): numb
 
 function rowOf(at: number, lines: readonly string[]): string {
   const line = lines[at] ?? "";
-  return numberLine(at + 1, line.length > LONGEST_LINE ? clip(line, LONGEST_LINE) + GAP : line);
+  return numberLine(at + 1, line.length > LONGEST_LINE ? head(line, LONGEST_LINE) + GAP : line);
 }
 
 function rangesOf({ shown }: Sheet): LineRange[] {

@@ -2,11 +2,11 @@
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import * as z from "zod";
-import { gist } from "../../domain/excerpt.ts";
+import { gist, head } from "../../domain/excerpt.ts";
 import type { Settings } from "../../domain/settings.ts";
 import type { Tool } from "../../domain/tool.ts";
 import { pathFact, recordedPath } from "../../workspace/paths.ts";
-import { clip, counted } from "../../workspace/text.ts";
+import { counted } from "../../workspace/text.ts";
 import { bytesIn, largestFitting, textBytes } from "../shares.ts";
 import { findSkills, type Skill } from "./library.ts";
 
@@ -88,7 +88,7 @@ async function instructionsOf(skill: Skill, settings: Settings, room: number): P
   if (skill.body.length <= left) return heading + skill.body + listing;
   const note = (line: number): string =>
     `\n[Cut to fit. For the rest, Read ${recordedPath(skill.path, settings)} with offset ${line}.]`;
-  const lines = clip(skill.body, left - note(skill.body.length).length).split("\n");
+  const lines = head(skill.body, left - note(skill.body.length).length).split("\n");
   const whole = lines.length > 1 ? lines.slice(0, -1) : lines;
   return heading + whole.join("\n") + note(skill.bodyLine + lines.length - 1) + listing;
 }

@@ -1,5 +1,5 @@
 /** Cuts a long page down to the parts that bear on a question. */
-import { clip } from "../../workspace/text.ts";
+import { head } from "../../domain/excerpt.ts";
 import { relevance } from "../relevance.ts";
 
 /** Whole lines where it can, so that a passage reads by itself. */
@@ -25,5 +25,5 @@ export function passagesFor(question: string, text: string, room: number): strin
   const joined = chosen.map(
     ({ passage, at }, index) => (at === (chosen[index - 1]?.at ?? -1) + 1 ? "" : GAP) + passage,
   );
-  return clip(joined.join(""), room);
+  return head(joined.join(""), room);
 }

@@ -1,8 +1,8 @@
 /** WebFetch's work: gets the page, and makes it fit. */
-import { gist } from "../../domain/excerpt.ts";
+import { gist, head } from "../../domain/excerpt.ts";
 import type { ToolContext, ToolOutput } from "../../domain/tool.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { clip, counted } from "../../workspace/text.ts";
+import { counted } from "../../workspace/text.ts";
 import { spill } from "../spill.ts";
 import { getPage } from "./page.ts";
 import { passagesFor } from "./passages.ts";
@@ -31,7 +31,7 @@ export async function webFetch(
   }
   const notes = page.notes.map((note) => `[${note}]\n`).join("");
   if (!page.ok) {
-    const text = `Fetching ${url} failed.\n${notes}${clip(page.text, LONGEST_ERROR_PAGE)}`;
+    const text = `Fetching ${url} failed.\n${notes}${head(page.text, LONGEST_ERROR_PAGE)}`;
     return { ok: false, text, summary: page.notes[0] ?? "failed" };
   }
 
@@ -46,7 +46,7 @@ export async function webFetch(
   const left = room - heading.length;
   return {
     ok: true,
-    text: heading + (answer ? clip(answer, left) : passagesFor(prompt ?? "", page.text, left)),
+    text: heading + (answer ? head(answer, left) : passagesFor(prompt ?? "", page.text, left)),
     summary,
   };
 }
