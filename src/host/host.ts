@@ -1,10 +1,12 @@
 /** The core, ready for clients. The TUI, `run`, the service and the editors' adapter all start from here. */
+import { loadSettings } from "../config/load.ts";
 import { createModel } from "../llm/create-model.ts";
 import type { Connection } from "../protocol/connection.ts";
 import { openStore } from "../storage/store.ts";
 import { connectionTo } from "./client.ts";
 import { type ModelFactory, ModelPool } from "./models.ts";
 import { Registry } from "./registry.ts";
+import type { HostSupplies } from "./rig.ts";
 
 export interface HostOptions {
   home: string;
@@ -12,6 +14,8 @@ export interface HostOptions {
   resident?: boolean;
   /** For putting a scripted model in the place of the profile's own. */
   createModel?: ModelFactory;
+  /** For running with other settings than the config gives. */
+  loadSettings?: HostSupplies["loadSettings"];
 }
 
 export interface Host {
@@ -27,7 +31,8 @@ export interface Host {
 export function createHost(options: HostOptions): Host {
   const store = openStore(options.home);
   const models = new ModelPool(options.createModel ?? createModel);
-  const registry = new Registry(store, models, options.resident ?? false);
+  const supplies = { models, loadSettings: options.loadSettings ?? loadSettings };
+  const registry = new Registry(store, supplies, options.resident ?? false);
   return {
     connect: () => connectionTo(registry, store),
     isBusy: () => registry.open.some((live) => live.isBusy),

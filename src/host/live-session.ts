@@ -11,8 +11,7 @@ import type { Launch, SessionStatus } from "../protocol/values.ts";
 import type { Store } from "../storage/store.ts";
 import { consultOf } from "./consult.ts";
 import { type Attachment, Hub } from "./hub.ts";
-import type { ModelPool } from "./models.ts";
-import { rigFor } from "./rig.ts";
+import { type HostSupplies, rigFor } from "./rig.ts";
 import { activityOf, questionOf, stateOf, statusOf, turnOf } from "./status.ts";
 import { toolkitsFor } from "./toolbox.ts";
 
@@ -28,11 +27,11 @@ export class LiveSession implements Ports {
   driver?: Attachment;
   /** Set by `/reasoning`, for as long as the session is open. */
   effort?: string;
-  readonly #models: ModelPool;
+  readonly #supplies: HostSupplies;
   #rig?: Rig;
 
-  constructor(ledger: Ledger, store: Store, models: ModelPool) {
-    this.#models = models;
+  constructor(ledger: Ledger, store: Store, supplies: HostSupplies) {
+    this.#supplies = supplies;
     this.hub = new Hub(ledger.session);
     this.publish = (event) => (event.type === "warning" ? this.hub.warnOnce(event.text) : this.hub.publish(event));
     this.journal = new Journal(ledger, this.hub.publish);
@@ -79,8 +78,8 @@ export class LiveSession implements Ports {
     const { ledger, state } = this.journal;
     const warn = (text: string): void => this.hub.warnOnce(text);
     return rigFor(launch, state, {
+      ...this.#supplies,
       ledger,
-      models: this.#models,
       toolkits: Object.values(this.toolkits),
       warn,
     });

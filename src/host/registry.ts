@@ -7,7 +7,7 @@ import type { Launch } from "../protocol/values.ts";
 import type { Store } from "../storage/store.ts";
 import type { Attachment } from "./hub.ts";
 import { LiveSession } from "./live-session.ts";
-import type { ModelPool } from "./models.ts";
+import type { HostSupplies } from "./rig.ts";
 
 interface Held {
   live: LiveSession;
@@ -24,14 +24,14 @@ const SWEEP_MS = 5000;
 
 export class Registry {
   readonly #store: Store;
-  readonly #models: ModelPool;
+  readonly #supplies: HostSupplies;
   readonly #resident: boolean;
   readonly #held = new Map<string, Held>();
   readonly #sweeper?: NodeJS.Timeout;
 
-  constructor(store: Store, models: ModelPool, resident: boolean) {
+  constructor(store: Store, supplies: HostSupplies, resident: boolean) {
     this.#store = store;
-    this.#models = models;
+    this.#supplies = supplies;
     this.#resident = resident;
     if (resident) this.#sweeper = setInterval(() => this.#sweep(), SWEEP_MS).unref();
   }
@@ -95,7 +95,7 @@ export class Registry {
 
   #start(ledger: Ledger, launch: Launch): Held {
     try {
-      const live = new LiveSession(ledger, this.#store, this.#models);
+      const live = new LiveSession(ledger, this.#store, this.#supplies);
       const held = { live, started: live.start(launch), holders: 0 };
       this.#held.set(live.id, held);
       return held;

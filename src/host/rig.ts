@@ -1,9 +1,8 @@
 /** Puts a session's rig together from a client's launch and the config as it now stands. */
 import { basename } from "node:path";
-import { loadSettings } from "../config/load.ts";
 import { systemPrompt } from "../context/wording.ts";
 import type { Ledger } from "../domain/ledger.ts";
-import type { Profile } from "../domain/settings.ts";
+import type { Profile, Settings } from "../domain/settings.ts";
 import type { SessionState } from "../domain/state.ts";
 import type { Toolkit } from "../domain/tool.ts";
 import { isNearby } from "../llm/http/nearby.ts";
@@ -14,9 +13,14 @@ import { instructionsFor } from "./instructions.ts";
 import type { ModelPool } from "./models.ts";
 import { toolboxOf } from "./toolbox.ts";
 
-export interface RigSupplies {
-  ledger: Ledger;
+/** What all of a host's sessions share. */
+export interface HostSupplies {
   models: ModelPool;
+  loadSettings(launch: Launch, remembered: Preferences): Settings;
+}
+
+export interface RigSupplies extends HostSupplies {
+  ledger: Ledger;
   toolkits: readonly Toolkit[];
   warn(text: string): void;
 }
@@ -29,7 +33,7 @@ export async function rigFor(
   { preferences, briefing }: SessionState,
   supplies: RigSupplies,
 ): Promise<Rig> {
-  const { ledger, models, toolkits, warn } = supplies;
+  const { ledger, models, loadSettings, toolkits, warn } = supplies;
   const loaded = loadSettings({ ...launch, flags: { ...launch.flags, workspace: ledger.workspace } }, preferences);
   const { profile } = loaded;
   const { model, window } = profile
