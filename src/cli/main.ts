@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 /** The `turnstile` command: runs the program, and turns however it ends into an exit code. */
 import { CommanderError } from "commander";
 import { messageOf } from "../protocol/errors.ts";
@@ -25,16 +24,20 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   complain(`Cannot write to standard output (${error.message}).`);
 });
 
-try {
-  await createProgram((result) => {
-    code = result;
-  }).parseAsync();
-} catch (error) {
-  code = fail(error);
+async function main(): Promise<never> {
+  try {
+    await createProgram((result) => {
+      code = result;
+    }).parseAsync();
+  } catch (error) {
+    code = fail(error);
+  }
+
+  // Exiting outright does not wait for idle sockets to time out, but would drop what a slow pipe has not yet taken.
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
+  );
+  process.exit(outputLost ? EXIT.failed : code);
 }
 
-// Exiting outright does not wait for idle sockets to time out, but would drop what a slow pipe has not yet taken.
-await Promise.all(
-  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
-);
-process.exit(outputLost ? EXIT.failed : code);
+void main();
