@@ -1,7 +1,6 @@
 /** The TUI's one loop: messages go through the reducer, its effects are carried out, and the new state is drawn. */
 import type { Target } from "../protocol/commands.ts";
 import type { Connection } from "../protocol/connection.ts";
-import { TurnstileError } from "../protocol/errors.ts";
 import type { Launch, Mode } from "../protocol/values.ts";
 import type { Effect } from "./state/effects.ts";
 import { begin } from "./state/sessions.ts";
@@ -22,13 +21,8 @@ export interface TuiOptions {
 /** The least time between frames, so that a fast stream leaves the processor to the model. */
 const FRAME_MS = 16;
 
-/** Resolves with the exit code once the terminal is restored. The caller closes the connection. */
+/** Needs a terminal. Resolves with the exit code once the terminal is restored. The caller closes the connection. */
 export function runTui({ connection, launch, target, mode }: TuiOptions): Promise<number> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === "dumb") {
-    const advice = 'The interface needs a terminal. In a script or a pipe, use: turnstile run "PROMPT"';
-    return Promise.reject(new TurnstileError("usage", advice));
-  }
-
   return new Promise((resolve, reject) => {
     const ended = new AbortController();
     const screen = openScreen(

@@ -5,7 +5,6 @@ import { follow } from "./activity.ts";
 import { syncQuestion } from "./questions.ts";
 import type { State } from "./state.ts";
 import { record } from "./transcript.ts";
-import { giveBack } from "./turns.ts";
 
 export function hear(state: State, envelope: Envelope): State {
   if (state.held && envelope.session !== null) return { ...state, held: [...state.held, envelope] };
@@ -26,11 +25,6 @@ function react(state: State, event: Event): State {
       return withStatus(state, event.status);
     case "usage":
       return { ...state, usage: event };
-    case "steer":
-      // The core may join several lines of steering into one.
-      return { ...state, steering: state.steering.filter((text) => !event.text.includes(text)) };
-    case "result":
-      return giveBack({ ...state, steering: [] }, state.steering.join("\n"));
     default:
       return state;
   }

@@ -56,7 +56,7 @@ function menuFor(question: Question): Omit<Menu, "readyAt"> {
           ...(always ? [option("/approve always", { kind: "approve", always: true }, always)] : []),
           option("/reject", { kind: "reject" }, "and end the turn"),
         ],
-        placeholder: "Choose with ↑↓, or say what to do instead",
+        placeholder: "Choose with ↑↓, or give a reason",
         onText: (state, text) =>
           offer(state, text, option("Reject, with this as the reason", { kind: "reject", reason: text })),
       };

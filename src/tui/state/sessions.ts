@@ -88,7 +88,8 @@ export function deleteSession(state: State, id: string, confirmed: boolean): Sta
 
 function attach(state: State, target: Target, done: Step, failed: (state: State, error: unknown) => State): State {
   const isCurrent = typeof target === "object" && target.id === state.status?.session;
-  const params = { launch: state.launch, target, interactive: true, after: isCurrent ? (state.seq ?? 0) : undefined };
+  const launch = isCurrent ? { ...state.launch, flags: { ...state.launch.flags, ...state.chosen } } : state.launch;
+  const params = { launch, target, interactive: true, after: isCurrent ? state.seq : undefined };
   return request({ ...state, held: [] }, "session.open", params, {
     pending: "Opening the session",
     done: (later, opened) => done(release(adopt(isCurrent ? later : leave(later, opened), opened))),

@@ -86,13 +86,22 @@ export function cycleEffort(state: State): State {
 }
 
 function set(state: State, { session }: SessionStatus, change: Change, tell?: (now: SessionStatus) => string): State {
+  const { approval, check, profile } = change;
+  const flags = {
+    ...(approval && { approval }),
+    ...(check !== undefined && { check: undefined }),
+    ...(profile && { profile, model: undefined }),
+  };
   return request(
     state,
     "session.set",
     { session, ...change },
     {
-      pending: change.profile && "Changing the model",
-      done: (later, { status }) => (tell ? say(withStatus(later, status), tell(status)) : withStatus(later, status)),
+      pending: profile && "Changing the model",
+      done(later: State, { status }: { status: SessionStatus }): State {
+        const changed = withStatus({ ...later, chosen: { ...later.chosen, ...flags } }, status);
+        return tell ? say(changed, tell(status)) : changed;
+      },
     },
   );
 }

@@ -1,7 +1,7 @@
 /** Everything that the TUI knows. The reducer makes a new one for each message, and the views only read it. */
 import type { Setup } from "../../protocol/commands.ts";
 import type { Envelope, EventOf } from "../../protocol/events.ts";
-import type { Launch, Mode, SessionStatus } from "../../protocol/values.ts";
+import type { Flags, Launch, Mode, SessionStatus } from "../../protocol/values.ts";
 import type { Activity } from "./activity.ts";
 import type { Block } from "./blocks.ts";
 import { type Editor, EMPTY_EDITOR } from "./editor.ts";
@@ -72,6 +72,8 @@ export interface State {
   size: Size;
 
   status?: SessionStatus;
+  /** What the user has set in this session. It outranks the launch's flags when the session is opened again. */
+  chosen: Flags;
   /** The newest durable event seen. */
   seq?: number;
   /** Events that came while a session was being opened. */
@@ -82,8 +84,6 @@ export interface State {
   usage?: EventOf<"usage">;
   /** What a request that holds the session is doing, until it returns. */
   pending?: string;
-  /** Sent to the running turn, and not yet seen by the model. */
-  steering: string[];
   /** Typed while the session was busy. */
   queue: { label: string; run: Step }[];
   /** What is left to offer in this workspace. */
@@ -114,7 +114,7 @@ export function initialState(launch: Launch, size: Size, mode?: Mode): State {
     size,
     offline: false,
     transcript: EMPTY_TRANSCRIPT,
-    steering: [],
+    chosen: {},
     queue: [],
     mayShare: false,
     editor: EMPTY_EDITOR,

@@ -18,6 +18,7 @@ export const EMPTY_TRANSCRIPT: Transcript = { blocks: [], draft: NO_DRAFT };
 /** In characters. A streaming piece is drawn again for every token, and a finished one only once. */
 const STREAMING_PIECE = 1_500;
 const FINISHED_PIECE = 12_000;
+const LIVE_OUTPUT = 2_000;
 
 export function append(transcript: Transcript, ...blocks: Block[]): Transcript {
   return { ...transcript, blocks: transcript.blocks.concat(blocks) };
@@ -38,7 +39,7 @@ export function record(transcript: Transcript, event: Event, seconds?: number): 
     case "prompt":
       return instead({ kind: "prompt", text: event.text, mode: event.mode, attached: event.attached });
     case "steer":
-      return instead({ kind: "prompt", text: event.text, mode: "steer", attached: [] });
+      return append(transcript, { kind: "prompt", text: event.text, mode: "steer", attached: [] });
     case "request":
     case "retry":
       return withdraw(transcript);
@@ -51,9 +52,11 @@ export function record(transcript: Transcript, event: Event, seconds?: number): 
     case "tool_call":
       return instead({ kind: "call", call: event });
     case "output":
-      return amendCall(transcript, event.id, { output: event.text });
+      return amendCall(transcript, event.id, ({ output = "" }) => ({
+        output: (output + event.text).slice(-LIVE_OUTPUT),
+      }));
     case "tool_result":
-      return amendCall(transcript, event.id, { result: event, output: undefined });
+      return amendCall(transcript, event.id, () => ({ result: event, output: undefined }));
     case "decision":
       return append(transcript, ...decided(event));
     case "correction":
@@ -87,25 +90,30 @@ function stream(transcript: Transcript, text: string): Transcript {
 function conclude(transcript: Transcript, result: EventOf<"result">, seconds?: number): Transcript {
   // A turn that only parks has not ended, and its question is already on the screen.
   if (result.outcome === "awaiting_approval") return transcript;
+  const last = transcript.blocks.at(-1);
+  const account: Block = { kind: "receipt", result, seconds };
+  // The user's own call has shown its output, which the result only repeats.
+  if (last?.kind === "call" && last.call.by === "user")
+    return result.changed.length > 0 ? append(transcript, account) : transcript;
   const { settled, tail } = transcript.draft;
   const cutShort = result.outcome === "cancelled" ? [...settled, tail].map((piece) => piece?.text).join("") : "";
   const ending: Block[] =
     result.by === "model"
       ? finished(prose(result.text, result.citations))
       : [{ kind: "display", display: { format: "text", text: result.text } }];
-  const ended = append(withdraw(transcript), ...folded("Unfinished reply", cutShort), ...ending, {
-    kind: "receipt",
-    result,
-    seconds,
-  });
+  const ended = append(withdraw(transcript), ...folded("Unfinished reply", cutShort), ...ending, account);
   return { ...ended, answer: result.outcome === "answered" ? result.text : transcript.answer };
 }
 
-function amendCall(transcript: Transcript, id: string, change: Partial<BlockOf<"call">>): Transcript {
+function amendCall(
+  transcript: Transcript,
+  id: string,
+  change: (call: BlockOf<"call">) => Partial<BlockOf<"call">>,
+): Transcript {
   const at = transcript.blocks.findLastIndex((block) => block.kind === "call" && block.call.id === id);
   const block = transcript.blocks[at];
   if (block?.kind !== "call") return transcript;
-  return { ...transcript, blocks: transcript.blocks.with(at, { ...block, ...change }) };
+  return { ...transcript, blocks: transcript.blocks.with(at, { ...block, ...change(block) }) };
 }
 
 function finished(whole: BlockOf<"prose">): Block[] {

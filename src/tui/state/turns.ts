@@ -15,15 +15,15 @@ export function whenIdle(state: State, label: string, run: Step): State {
 export function send(state: State, text: string): State {
   const later: Step = (then) => whenIdle(then, text, (idle) => prompt(idle, text, idle.mode));
   if (state.status?.activity !== "running" || state.offline) return later(state);
-  const params = { session: state.status.session, text };
-  return request({ ...state, steering: [...state.steering, text] }, "turn.steer", params, {
-    failed(then: State, error: unknown): State {
-      // The turn's ending may have given the text back already.
-      if (!then.steering.includes(text)) return then;
-      const rest = { ...then, steering: then.steering.filter((each) => each !== text) };
-      return error instanceof TurnstileError && error.code === "stale" ? later(rest) : refused(text)(rest, error);
+  return request(
+    state,
+    "turn.steer",
+    { session: state.status.session, text },
+    {
+      failed: (then, error) =>
+        error instanceof TurnstileError && error.code === "stale" ? later(then) : refused(text)(then, error),
     },
-  });
+  );
 }
 
 export function prompt(state: State, text: string, mode?: Mode): State {
@@ -71,8 +71,7 @@ export function withConsent(state: State, profile: ProfileSummary | null, procee
 }
 
 /** Returns text that never reached the model to the editor, ahead of whatever has been typed since. */
-export function giveBack(state: State, text: string): State {
-  if (!text) return state;
+function giveBack(state: State, text: string): State {
   return { ...state, editor: replaceAll(state.editor, [text, expand(state.editor)].filter(Boolean).join("\n")) };
 }
 

@@ -28,7 +28,7 @@ const CHANNELS = { text: "Writing", reasoning: "Thinking", call: "Writing a tool
 type Report = { doing: string; extent?: Line; aside?: string };
 
 export function activityLines(state: State, activity: Activity, width: number): Line[] {
-  const { doing, extent = [], aside } = reportOf(state, activity);
+  const { doing, extent = [], aside } = reportOf(state, activity, width);
   const spinner = span(`${SPINNER[Math.floor(state.now / TICK_MS) % SPINNER.length]} `, ACCENT);
   const clock = [span(` · ${duration((state.now - activity.startedAt) / 1000)} · Esc stops`, MUTED)];
   const head = [spinner, span(doing)];
@@ -41,13 +41,20 @@ export function activityLines(state: State, activity: Activity, width: number): 
 }
 
 /** The states that the chart has just passed through, with the current one lit. */
-export function trailLine({ trail }: Activity, width: number): Line {
-  const states = trail.map((name, index) => [span(name, index === trail.length - 1 ? ACTIVE : MUTED)]);
+export function trailLine({ trail, step }: Activity, width: number): Line {
+  const inner = step ? [span(` (${step.replace(/[A-Z]/g, " $&").toLowerCase()})`, ACCENT)] : [];
+  const states = trail.map((name, index) =>
+    index === trail.length - 1 ? [span(name, ACTIVE), ...inner] : [span(name, MUTED)],
+  );
   const tails = states.map((_, from) => joined(states.slice(from), span(" → ", MUTED)));
   return tails.find((line) => lineWidth(line) <= width) ?? [];
 }
 
-function reportOf(state: State, { trail, step, retry, progress, writing, sent, tool }: Activity): Report {
+function reportOf(
+  state: State,
+  { trail, step, retry, progress, writing, sent, tool }: Activity,
+  width: number,
+): Report {
   const work = trail.at(-1);
   const note = (text: string): Line => [span(text, MUTED)];
   if (step === "stopping") return { doing: "Stopping" };
@@ -58,14 +65,18 @@ function reportOf(state: State, { trail, step, retry, progress, writing, sent, t
   if (writing) {
     const doing = CHANNELS[writing.channel];
     if (writing.channel === "text") return { doing };
-    const thought = writing.latest.replace(/\s+/g, " ").slice(8 - state.size.columns);
-    const aside = writing.channel === "reasoning" ? thought : undefined;
+    const aside = writing.channel === "reasoning" ? lastWords(writing.latest, width - 4) : undefined;
     return { doing, extent: note(plural(writing.characters, "character")), aside };
   }
   if (progress) return { doing: PHASES[progress.phase], extent: progressLine(progress) };
   if (sent) return { doing: "Waiting for the model", extent: note(`${plural(sent, "token")} sent`) };
   if (work === "acting" && tool) return { doing: `Running ${tool}` };
   return { doing: STATES[work ?? ""] ?? state.pending ?? STATES[state.status?.activity ?? ""] ?? "Working" };
+}
+
+function lastWords(text: string, length: number): string {
+  const words = text.replace(/\s+/g, " ").trim();
+  return words.length > length ? `… ${words.slice(-length).replace(/^\S* /, "")}` : words;
 }
 
 function progressLine({ phase, done, total }: EventOf<"progress">): Line {

@@ -25,7 +25,8 @@ const BAR = [span("  │ ", MUTED)];
 
 export function call(block: BlockOf<"call">, width: number, open: boolean): Line[] {
   const { call: made, result, output } = block;
-  const subject = subjectOf(made.arguments);
+  // The runtime's own searches are given the prompt, which is just above.
+  const subject = made.by === "runtime" && "question" in made.arguments ? "" : subjectOf(made.arguments);
   const outcome = [result?.summary, made.by === "runtime" && "by the runtime"].filter(Boolean).join(" · ");
   const note = clip(
     outcome ? [span(` · ${outcome}`, MUTED)] : [],
@@ -34,11 +35,11 @@ export function call(block: BlockOf<"call">, width: number, open: boolean): Line
   const head = clip([markOf(block), span(made.tool, STRONG), span(subject && ` ${subject}`)], width - lineWidth(note));
 
   const inner = width - lineWidth(BAR);
-  const latest = splitLines([span((output ?? "").trimEnd().slice(-2_000), MUTED)]).slice(-LIVE_LINES);
+  const latest = splitLines([span((output ?? "").trimEnd(), MUTED)]).slice(-LIVE_LINES);
   const live = output ? latest.map((line) => clip(line, inner)) : [];
   const isCut = head.at(-1)?.text.endsWith("…") || subject.includes("\n");
   const asked = open && isCut ? display({ format: "text", text: subject }, inner) : [];
-  const detail = open && result ? display(result.detail, inner, subject) : [];
+  const detail = (open || made.by === "user") && result ? display(result.detail, inner, subject) : [];
   return [[...head, ...note], ...hang([...asked, ...detail, ...live], BAR, BAR)];
 }
 

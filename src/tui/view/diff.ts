@@ -1,5 +1,5 @@
 /** Draws a unified diff with line numbers, and picks out the part of a line that changed. */
-import { BAD, GOOD, graphemes, hang, type Line, MUTED, PLAIN, STRONG, type Style, spaces, span } from "./text.ts";
+import { BAD, GOOD, hang, type Line, MUTED, PLAIN, STRONG, type Style, spaces, span } from "./text.ts";
 import { wrap, wrapCode } from "./wrap.ts";
 
 type Sign = "+" | "-" | " ";
@@ -7,6 +7,7 @@ type Row = { sign: Sign; number: number; text: string } | { sign: "file" | "gap"
 
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 const STYLES: Record<Sign, Style> = { "+": GOOD, "-": BAD, " ": PLAIN };
+const WORD = /\d[\d.]*\d|[\p{L}\p{M}\p{N}_]+|[ -~]|[^ -~]+/gu;
 const LONGEST_COMPARED = 500;
 
 /** `title` is what stands above the diff. A lone file that it names needs no heading. */
@@ -71,7 +72,7 @@ function counterpart(rows: Row[], index: number): string | undefined {
 
 function emphasise(text: string, other: string | undefined, style: Style): Line {
   if (other === undefined || text.length + other.length > LONGEST_COMPARED) return [span(text, style)];
-  const [ours, theirs] = [graphemes(text), graphemes(other)];
+  const [ours, theirs] = [text.match(WORD) ?? [], other.match(WORD) ?? []];
   const shortest = Math.min(ours.length, theirs.length);
   let [head, tail] = [0, 0];
   while (head < shortest && ours[head] === theirs[head]) head++;

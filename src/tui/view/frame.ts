@@ -27,6 +27,7 @@ const MARK = 2;
 const RULES = 2;
 /** Layouts assume this much. A narrower screen shows what fits of them. */
 const NARROWEST = 16;
+const ROOMY_ROWS = 24;
 const MOST_WAITING = 3;
 
 export function frameOf(state: State): Frame {
@@ -68,36 +69,36 @@ function dockOf(state: State): Dock {
   const shown = text ? lines : [clip([span(placeholderOf(state), MUTED)], editorWidth(state))];
   const mark = text.startsWith("!") ? span("$ ", ASKING) : span("› ", ACTIVE);
   const hint = state.hint ? hang(wrap([span(state.hint)], width - MARK), [span("! ", CAUTION)]) : [];
+  const groups = [...aboveEditor(state, width), hint].filter((group) => group.length > 0);
+  const gap: Line[] = state.size.rows >= ROOMY_ROWS ? [[]] : [];
   return {
-    above: [[], ...aboveEditor(state, width), ...hint],
+    above: [[], ...groups.flatMap((group) => [...group, ...gap])],
     editor: hang(shown, [mark]),
     cursor,
     status: hang(statusLines(state, width - MARK), [spaces(MARK)]),
   };
 }
 
-function aboveEditor(state: State, width: number): Line[] {
+function aboveEditor(state: State, width: number): Line[][] {
   const { completion, activity, size } = state;
   const height = Math.max(3, Math.min(9, Math.floor(size.rows / 3)));
   const menu = openMenu(state);
   const working = activity && isWorking(state) ? activityLines(state, activity, width) : [];
-  const waiting = [
-    ...state.steering.map((text) => waitingLine("at the next step", text, width)),
-    ...state.queue.map(({ label }) => waitingLine("when idle", label, width)),
-  ].slice(-MOST_WAITING);
+  const waiting = state.queue
+    .slice(-MOST_WAITING)
+    .map(({ label }) => clip([span("  ↳ when idle: ", MUTED), span(label)], width));
 
-  if (completion) return [...working, ...choices(completion.items, completion.selected, width, height)];
+  if (completion) return [working, choices(completion.items, completion.selected, width, height)];
   if (menu) {
     const title = hang(wrap([span(menu.title.slice(0, width * 5), STRONG)], width - MARK), [span("? ", ASKING)]);
     const selected = state.editor.text && !menu.filters ? undefined : menu.selected;
-    return [...working, ...waiting, ...title, ...choices(optionsOf(menu, state), selected, width, height)];
+    return [
+      [...working, ...waiting],
+      [...title, ...choices(optionsOf(menu, state), selected, width, height)],
+    ];
   }
   const plan = state.page ? [] : planLines(state.status?.plan ?? [], width, isIdle(state) ? 1 : Math.ceil(height / 2));
-  return [...plan, ...working, ...waiting];
-}
-
-function waitingLine(when: string, text: string, width: number): Line {
-  return clip([span(`  ↳ ${when}: `, MUTED), span(text)], width);
+  return [plan, [...working, ...waiting]];
 }
 
 function placeholderOf(state: State): string {

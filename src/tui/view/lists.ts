@@ -4,6 +4,7 @@ import {
   ACTIVE,
   clip,
   GOOD,
+  hang,
   type Line,
   MUTED,
   PLAIN,
@@ -14,6 +15,7 @@ import {
   span,
   widthOf,
 } from "./text.ts";
+import { wrap } from "./wrap.ts";
 
 const PLAN_MARKS: Record<PlanStep["status"], [mark: Span, style: Style]> = {
   completed: [span("✓ ", GOOD), MUTED],
@@ -21,7 +23,10 @@ const PLAN_MARKS: Record<PlanStep["status"], [mark: Span, style: Style]> = {
   pending: [span("○ ", MUTED), PLAIN],
 };
 
-/** At most `height` rows, with the selected one among them. */
+/** The option in hand may wrap, so that a narrow screen does not hide what choosing it means. */
+const SELECTED_ROWS = 3;
+
+/** At most `height` options, with the selected one among them. */
 export function choices(
   items: readonly { label: string; detail?: string }[],
   selected: number | undefined,
@@ -33,11 +38,16 @@ export function choices(
   const first = firstShown(selected ?? 0, rows, items.length);
   const widest = items.reduce((most, { label }) => Math.max(most, widthOf(label)), 0);
   const labelWidth = Math.min(widest, Math.floor(width * 0.6));
-  const lines = items.slice(first, first + rows).map(({ label, detail }, index): Line => {
+  const lines = items.slice(first, first + rows).flatMap(({ label, detail }, index): Line[] => {
     const isSelected = first + index === selected;
     const name = [span(isSelected ? "› " : "  ", ACTIVE), span(label, isSelected ? ACTIVE : PLAIN)];
-    if (!detail) return clip(name, width);
-    return clip([...pad(clip(name, labelWidth + 2), labelWidth + 4), span(detail, isSelected ? PLAIN : MUTED)], width);
+    if (!detail)
+      return isSelected
+        ? hang(wrap(name.slice(1), width - 2).slice(0, SELECTED_ROWS), name.slice(0, 1))
+        : [clip(name, width)];
+    const start = pad(clip(name, labelWidth + 2), labelWidth + 4);
+    if (!isSelected) return [clip([...start, span(detail, MUTED)], width)];
+    return hang(wrap([span(detail)], width - labelWidth - 4).slice(0, SELECTED_ROWS), start);
   });
   return isCut ? [...lines, [span(`  ${(selected ?? 0) + 1} of ${items.length}`, MUTED)]] : lines;
 }

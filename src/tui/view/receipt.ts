@@ -1,7 +1,7 @@
 /** Draws the runtime's account of a turn: how it ended, what it cited, changed and ran, and what it cost. */
 import type { CommandRun, Outcome, TurnResult } from "../../protocol/values.ts";
 import { placeOf } from "./citations.ts";
-import { BAD, CAUTION, clip, GOOD, hang, type Line, MUTED, type Style, span } from "./text.ts";
+import { BAD, CAUTION, clip, GOOD, hang, type Line, lineWidth, MUTED, type Style, span } from "./text.ts";
 import { count, duration, plural } from "./words.ts";
 import { wrap } from "./wrap.ts";
 
@@ -27,7 +27,8 @@ export function receipt(result: TurnResult, seconds: number | undefined, width: 
   ];
   const head = [span(words, result.outcome === "answered" ? MUTED : { ...style, bold: true })];
   const figures = cost.filter(Boolean).map((part) => span(` · ${part}`, MUTED));
-  const lines = [...wrap([...head, ...figures], width - 2), ...facts(result, width - 2)];
+  const fitting = figures.filter((_, at) => lineWidth([...head, ...figures.slice(0, at + 1)]) <= width - 2);
+  const lines = [[...head, ...fitting], ...facts(result, width - 2)];
   return hang(lines, [span(`${mark} `, style)]);
 }
 

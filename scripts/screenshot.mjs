@@ -1,0 +1,54 @@
+// Makes the README's picture from a real run of the built command:
+//   node scripts/screenshot.mjs MODEL.gguf [--prompt TEXT]... [--workspace DIR] [--theme light] [--threads N] [--out FILE]
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { stringify } from "smol-toml";
+import { startTerminal } from "../test/support/terminal.mjs";
+import { pictureOf, THEMES } from "./picture.mjs";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const TURN_MS = 600_000;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    prompt: { type: "string", multiple: true, default: ["Where is printable defined?"] },
+    workspace: { type: "string", default: ROOT },
+    theme: { type: "string", default: "dark" },
+    columns: { type: "string", default: "96" },
+    rows: { type: "string", default: "28" },
+    threads: { type: "string", default: "1" },
+    out: { type: "string", default: join(ROOT, "docs/screenshot.png") },
+  },
+});
+if (positionals.length !== 1 || !THEMES[values.theme]) {
+  console.error("Name one GGUF file, and a theme of dark or light: node scripts/screenshot.mjs MODEL.gguf");
+  process.exit(2);
+}
+
+const home = mkdtempSync(join(tmpdir(), "turnstile-screenshot-"));
+const local = { backend: "gguf", model: resolve(positionals[0]), threads: Number(values.threads), temperature: 0 };
+writeFileSync(join(home, "config.toml"), stringify({ default_profile: "local", profiles: { local } }));
+const terminal = startTerminal(process.execPath, [join(ROOT, "dist/turnstile.js"), "--local", "--check", "npm test"], {
+  cwd: values.workspace,
+  env: { PATH: process.env.PATH, HOME: home, TURNSTILE_HOME: home, TERM: "xterm-256color" },
+  columns: Number(values.columns),
+  rows: Number(values.rows),
+});
+
+try {
+  await terminal.sees(/^ +ready/m);
+  for (const prompt of values.prompt) {
+    terminal.enter(prompt);
+    await terminal.sees(/Esc stops/);
+    await terminal.until("the turn's end", (screen) => /^ +(ready|approval) /m.test(screen), TURN_MS);
+  }
+  await pictureOf(terminal.emulator, THEMES[values.theme]).toFile(values.out);
+  console.log(`${terminal.screen()}\n\nWrote ${values.out}`);
+} finally {
+  terminal.stop();
+  rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+}
