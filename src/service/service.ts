@@ -6,9 +6,8 @@ import { createHost, type Host } from "../host/host.ts";
 import type { Method } from "../protocol/commands.ts";
 import type { Connection } from "../protocol/connection.ts";
 import { TurnstileError } from "../protocol/errors.ts";
-import { codeOf, storageError } from "../storage/faults.ts";
-import type { Site } from "../storage/layout.ts";
-import { type Lock, takeLock } from "../storage/lock.ts";
+import { guarded } from "../storage/faults.ts";
+import { type Lock, tryLock } from "../storage/lock.ts";
 import { ownCommand } from "./own-process.ts";
 import { type Controls, type Door, Peer } from "./peer.ts";
 import type { Places } from "./places.ts";
@@ -25,19 +24,14 @@ const RESTART = "Run `turnstile serve --restart` on the service's machine";
 /** Throws `busy` when the home has a service already. */
 export async function startService(home: string, log: (text: string) => void): Promise<Service> {
   const places = makeFolder(home);
-  const service = new Service(home, places, lockOf(home, places), log);
-  await service.open();
-  return service;
-}
-
-function lockOf(home: string, { folder, lock }: Places): Lock {
-  try {
-    return takeLock({ id: "service", lock } as Site);
-  } catch (error) {
-    if (codeOf(error) !== "busy") throw storageError(error, folder);
+  const lock = guarded(places.folder, () => tryLock(places.lock));
+  if (!lock) {
     const remedy = "Add --background to use that one, or end it with `turnstile serve --stop`.";
     throw new TurnstileError("busy", `A service runs for ${home} already. ${remedy}`);
   }
+  const service = new Service(home, places, lock, log);
+  await service.open();
+  return service;
 }
 
 export class Service {

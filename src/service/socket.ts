@@ -4,7 +4,7 @@ import { chmodSync, mkdirSync, rmSync } from "node:fs";
 import { connect, type Server, type Socket } from "node:net";
 import { basename } from "node:path";
 import { messageOf, TurnstileError } from "../protocol/errors.ts";
-import { codeOf, storageError } from "../storage/faults.ts";
+import { codeOf, guarded } from "../storage/faults.ts";
 import { type Places, placesOf } from "./places.ts";
 
 /** macOS allows a socket's path 104 bytes with its terminator, and Node may cut a longer one without a word. */
@@ -12,12 +12,10 @@ const LONGEST_PATH = 103;
 
 export function makeFolder(home: string): Places {
   const places = placesOf(home);
-  try {
+  guarded(places.folder, () => {
     mkdirSync(places.folder, { recursive: true, mode: 0o700 });
     chmodSync(places.folder, 0o700);
-  } catch (error) {
-    throw storageError(error, places.folder);
-  }
+  });
   return places;
 }
 

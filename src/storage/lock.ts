@@ -1,5 +1,5 @@
 /**
- * One owner a session. Node has no file locks, so this borrows SQLite's: a write transaction on an empty database.
+ * One owner a session, and one service a home. Node has no file locks, so this borrows SQLite's: a write transaction on an empty database.
  * The system drops it when the process dies, and SQLite also keeps two connections in one process apart.
  */
 import { truncateSync } from "node:fs";
@@ -13,23 +13,28 @@ export interface Lock {
 }
 
 export function takeLock(site: Site): Lock {
-  const holder = new Sqlite(site.lock, { timeout: 0 });
+  const lock = tryLock(site.lock);
+  if (lock) return lock;
+  throw new TurnstileError(
+    "busy",
+    `Session ${site.id} is busy: another Turnstile has it open. ` +
+      `Let that one finish or close it, or work on a copy with \`turnstile sessions fork ${site.id}\`.`,
+  );
+}
+
+/** Undefined while another holds it. */
+export function tryLock(path: string): Lock | undefined {
+  const holder = new Sqlite(path, { timeout: 0 });
   try {
     // With no journal file, the lock can be had on a full disk, which is when sessions need deleting.
     holder.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return { release: () => holder.close() };
   } catch (error) {
     holder.close();
-    if (codeOf(error) === "SQLITE_NOTADB") {
-      // Whatever damaged the folder must not keep the session from being deleted.
-      truncateSync(site.lock);
-      return takeLock(site);
-    }
-    if (codeOf(error) !== "SQLITE_BUSY") throw error;
-    throw new TurnstileError(
-      "busy",
-      `Session ${site.id} is busy: another Turnstile has it open. ` +
-        `Let that one finish or close it, or work on a copy with \`turnstile sessions fork ${site.id}\`.`,
-    );
+    if (codeOf(error) === "SQLITE_BUSY") return undefined;
+    if (codeOf(error) !== "SQLITE_NOTADB") throw error;
+    // Whatever damaged the folder must not keep the session from being deleted.
+    truncateSync(path);
+    return tryLock(path);
   }
 }
