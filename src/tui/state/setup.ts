@@ -4,8 +4,12 @@ import { fail, request, say } from "./effects.ts";
 import { interrupt } from "./menus.ts";
 import { inspectSetup, reopen } from "./sessions.ts";
 import type { Option, State } from "./state.ts";
+import { send } from "./turns.ts";
 
 export const GETTING_MODEL = "Getting the model";
+
+/** Anything else that is typed at the choice of a model is a prompt. */
+const MODEL_NAME = /^\s*(hf:|[/~.])|\.gguf$/i;
 
 /** Each offer is made once a run. Typing a prompt passes it by, and leaves it for next time. */
 export function offerNext(state: State, setup: Setup): State {
@@ -29,7 +33,8 @@ export function offerModels(state: State, models: Setup["models"]): State {
     options: [...options, none],
     selected: 0,
     placeholder: "Or type the path of a .gguf file",
-    onText: (later, path) => chooseModel(later, { path: path.trim() }, models),
+    onText: (later, text) =>
+      MODEL_NAME.test(text) ? chooseModel(later, { path: text.trim() }, models) : send(later, text),
   });
 }
 

@@ -111,7 +111,8 @@ export function openScreen(listener: ScreenListener, colored: boolean): Screen {
     [process, "SIGQUIT", end],
     [process, "SIGTERM", end],
     [process, "SIGHUP", end],
-    // Node runs this before it reports a crash, so the report lands on the user's own screen.
+    // This runs before any report of a crash, so the report lands on the user's own screen.
+    [process, "uncaughtExceptionMonitor", close],
     [process, "exit", close],
   ];
   for (const [emitter, event, handler] of handlers) emitter.on(event, handler);

@@ -1,0 +1,87 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { createDecoder } from "../../src/tui/terminal/decoder.ts";
+
+const decode = (...chunks: (string | Uint8Array)[]) => {
+  const decoder = createDecoder();
+  return [...chunks.flatMap((chunk) => decoder.feed(Buffer.from(chunk))), ...decoder.pause()];
+};
+
+test.each([
+  ["\r", "Enter"],
+  ["\n", "Ctrl+J"],
+  ["\x1b", "Esc"],
+  ["\x7f", "Backspace"],
+  ["\x1b\x7f", "Alt+Backspace"],
+  ["\x1b\r", "Alt+Enter"],
+  ["\x1bb", "Alt+B"],
+  ["\x1bOA", "Up"],
+  ["\x1b[1;5D", "Ctrl+Left"],
+  ["\x1b[5~", "PageUp"],
+  ["\x1b[13;2u", "Shift+Enter"],
+  ["\x1b[27;2;13~", "Shift+Enter"],
+  ["\x1b[27u", "Esc"],
+  ["\x1b[99;133u", "Ctrl+C"],
+  ["\x1b[1089::99;5u", "Ctrl+C"],
+])("%j is %s", (bytes, name) => {
+  expect(decode(bytes)).toEqual([{ type: "key", name }]);
+});
+
+test("the wheel and a click are understood, and other reports type nothing", () => {
+  expect(decode("\x1b[<64;3;4M\x1b[<0;3;4M\x1b[<0;3;4m\x1b[I\x1b[?62;4c\x1b[99999999u")).toEqual([
+    { type: "wheel", direction: -1 },
+    { type: "click", row: 3 },
+  ]);
+});
+
+test("a paste is one input, with LF for every line end", () => {
+  expect(decode("\x1b[200~a\r\nb\rc\x1b[A\x1b[201~")).toEqual([{ type: "paste", text: "a\nb\nc\x1b[A" }]);
+});
+
+test("a pause anywhere in a paste never turns its lines into Enter", () => {
+  const bytes = "\x1b[200~/approve\r\x1b[201~";
+  for (let at = 1; at < bytes.length; at++) {
+    const decoder = createDecoder();
+    const inputs = [bytes.slice(0, at), bytes.slice(at)].flatMap((part) => [
+      ...decoder.feed(Buffer.from(part)),
+      ...decoder.pause(),
+    ]);
+    expect(inputs.at(-1)).toEqual({ type: "paste", text: "/approve\n" });
+    expect(inputs).not.toContainEqual({ type: "key", name: "Enter" });
+  }
+});
+
+test("Ctrl+C ends a paste that lost its end mark", () => {
+  expect(decode("\x1b[200~half a paste", "\x03")).toEqual([{ type: "paste", text: "half a paste" }]);
+});
+
+test("any split of the bytes gives the same keys", () => {
+  const known = [
+    "\x1b",
+    "[",
+    "O",
+    ";",
+    "1",
+    "~",
+    "\r",
+    "\x1b[200~",
+    "\x1b[201~",
+    "\x1b[1;5C",
+    "\x1b[<65;1;1M",
+    "日本",
+    "👩‍💻",
+  ];
+  const piece = fc.oneof(
+    fc.constantFrom(...known).map((text) => Buffer.from(text)),
+    fc.uint8Array({ maxLength: 4 }),
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 40, size: "max" }), fc.array(fc.nat()), (pieces, places) => {
+      const bytes = Buffer.concat(pieces);
+      const cuts = [0, ...places.map((place) => place % (bytes.length + 1)).sort((a, b) => a - b)];
+      expect(decode(...cuts.map((cut, at) => bytes.subarray(cut, cuts[at + 1])))).toEqual(decode(bytes));
+      expect(decode(...[...bytes].map((byte) => Uint8Array.of(byte)))).toEqual(decode(bytes));
+    }),
+    { seed: 3, numRuns: 1000 },
+  );
+});

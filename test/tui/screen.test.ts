@@ -1,0 +1,185 @@
+import fc from "fast-check";
+import stringWidth from "string-width";
+import { expect, test } from "vitest";
+import type { Event } from "../../src/protocol/events.ts";
+import { piecesOf, prose } from "../../src/tui/state/pieces.ts";
+import { diff } from "../../src/tui/view/diff.ts";
+import { frameOf } from "../../src/tui/view/frame.ts";
+import { markdown } from "../../src/tui/view/markdown.ts";
+import type { Line } from "../../src/tui/view/text.ts";
+import { KEY } from "../support/terminal.mjs";
+import { approval, createStage, result } from "./stage.ts";
+
+const plain = (lines: Line[]) =>
+  lines.map((line) =>
+    line
+      .map(({ text }) => text)
+      .join("")
+      .trimEnd(),
+  );
+const delta = (text: string): Event => ({ type: "delta", channel: "text", text });
+const reply = (text: string, reasoning = ""): Event => ({ type: "reply", text, reasoning, calls: 0 });
+const running = () => createStage({ activity: "running" });
+
+test("a reply streams, is withdrawn by a correction, and the accepted one is shown once", async () => {
+  const stage = await running();
+  await stage.hear(delta("It is in made"), delta("-up.js"));
+  expect(stage.screen()).toContain("It is in made-up.js");
+  await stage.hear(reply("It is in made-up.js"), { type: "correction", text: "That file does not exist." });
+  expect(stage.screen()).not.toContain("made-up");
+  await stage.hear(delta("In soil.js."), reply("In soil.js."), result("In soil.js."));
+  expect(stage.screen().match(/In soil\.js\./g)).toHaveLength(1);
+});
+
+test("a withheld answer leaves the screen", async () => {
+  const stage = await running();
+  await stage.hear(reply("A guess."), result("Nothing supports an answer.", { outcome: "ungrounded", by: "runtime" }));
+  expect(stage.screen()).toMatch(/Nothing supports an answer\.\s+! No grounded answer/);
+  expect(stage.screen()).not.toContain("A guess.");
+});
+
+test("each citation is marked, and the receipt says what was changed, run and checked", async () => {
+  const stage = await running();
+  const citations = [
+    { path: "a.ts", line: 1, verified: true, quote: "a.ts:1" },
+    { path: "a.ts", line: 12, verified: false, quote: "`a.ts:12`" },
+  ];
+  const commands = [{ command: "make", exit_code: 2 }];
+  await stage.hear(result("See a.ts:1 and `a.ts:12`.", { citations, commands, changed: ["b.ts"], check: "passed" }));
+  expect(stage.screen()).toContain("See a.ts:1 ✓ and a.ts:12 (unverified).");
+  expect(stage.screen()).toMatch(/changed b\.ts.*\n +ran make · exit 2\n +check passed/);
+});
+
+test("reasoning and tool output are folded until asked for, by key or by click", async () => {
+  const stage = await running();
+  await stage.hear(
+    reply("", "musing"),
+    { type: "tool_call", id: "c", tool: "Read", arguments: { file_path: "a.ts" }, by: "model" },
+    {
+      type: "tool_result",
+      id: "c",
+      tool: "Read",
+      ok: true,
+      summary: "1 line",
+      detail: { format: "text", text: "inside" },
+    },
+  );
+  const row = stage.screen().split("\n").indexOf(" ● Read a.ts · 1 line");
+  expect(stage.screen()).not.toMatch(/musing|inside/);
+  await stage.type(KEY.ctrl("o"));
+  expect(stage.screen()).toMatch(/musing[\s\S]*inside/);
+  await stage.type(`${KEY.ctrl("o")}\x1b[<0;5;${row + 1}M`);
+  expect(stage.screen()).toContain("inside");
+  expect(stage.screen()).not.toContain("musing");
+});
+
+test("a slow model is never a blank wait", async () => {
+  const stage = await running();
+  await stage.hear(
+    { type: "state", work: "scouting", evidence: "search" },
+    { type: "state", work: "generating", evidence: "read" },
+    { type: "progress", phase: "prompt", done: 500, total: 2000 },
+  );
+  await stage.wait(65_000);
+  expect(stage.screen()).toMatch(/Reading the prompt.*500 of 2,000 · 1m 05s · Esc stops[\s\S]*scouting → generating/);
+  await stage.hear({ type: "retry", attempt: 1, attempts: 4, delay_ms: 2000, error: "engine asleep" });
+  expect(stage.screen()).toMatch(/Retrying in 2s · 1 of 4.*\n +engine asleep/);
+  await stage.hear(
+    { type: "request", tokens: 9 },
+    { type: "usage", input_tokens: 10, cached_tokens: 9, output_tokens: 1, decode_speed: 31 },
+  );
+  expect(stage.screen()).toMatch(/search › read › answer +25% of 8k · 31 tok\/s · 90% cached\n +tiny +review$/);
+});
+
+test("scrolled back, the text holds still while more streams in", async () => {
+  const stage = await running();
+  const top = () => stage.screen().split("\n").slice(0, 10);
+  for (let at = 0; at < 60; at++) await stage.hear(delta(`Paragraph ${at}.\n\n`));
+  await stage.type(KEY.pageUp);
+  const before = top();
+  for (let at = 60; at < 300; at++) await stage.hear(delta(`Paragraph ${at}.\n\n`));
+  expect(top()).toEqual(before);
+  await stage.type("\x1b[1;5F");
+  expect(stage.screen()).toContain("Paragraph 299.");
+});
+
+test.each([
+  ["paragraphs", "Some words here.\n\n"],
+  ["one line", "word "],
+  ["no spaces", "😀"],
+  ["code", "let a = 1;\n\n"],
+])("a long reply of %s is cut into small pieces, and loses nothing", (kind, unit) => {
+  const opener = kind === "code" ? "```js\n" : "";
+  const pieces = piecesOf(prose(opener + unit.repeat(2000)), 501).map(({ text }) => text);
+  expect(pieces.every((text) => text.length < 520 && text.startsWith(opener) && !/\p{Cs}/u.test(text))).toBe(true);
+  expect(pieces.map((text) => text.slice(opener.length)).join("")).toBe(unit.repeat(2000));
+});
+
+test("Markdown keeps its structure, and code keeps its characters", () => {
+  const text =
+    "# Beds\n\n1. one two three four five\n   - [x] inner\n\n```ts\nif (a < b && c) '&amp;';\n```\n\n`&lt;` [docs](http://x.y)";
+  expect(plain(markdown(text, 26))).toEqual([
+    "Beds",
+    "",
+    "1. one two three four five",
+    "   [x] inner",
+    "",
+    "│ if (a < b && c) '&amp;';",
+    "",
+    "&lt; docs (http://x.y)",
+  ]);
+});
+
+test("a diff numbers both sides, and a removed comment is not taken for a header", () => {
+  const text = "--- a/q.sql\n+++ b/q.sql\n@@ -9,3 +9,2 @@\n one\n--- note\n two\n@@ -20 +19 @@\n-x\n+y\n";
+  expect(plain(diff(text, 40))).toEqual(["q.sql", " 9   one", "10 - -- note", "10   two", " ⋮", "20 - x", "19 + y"]);
+});
+
+test("whatever the text and the size, the frame fits the screen and holds no control character", async () => {
+  const parts = [
+    "漢字",
+    "👩‍💻",
+    "é",
+    "\t",
+    "\n",
+    "\r",
+    "\x1b[2J",
+    "\x1b]2;",
+    "\x9b",
+    "```",
+    "> ",
+    "- ",
+    "|a|b|\n|-|-|\n",
+    "**",
+    " ",
+    "word",
+  ];
+  const text = fc.array(fc.constantFrom(...parts), { maxLength: 60, size: "max" }).map((each) => each.join(""));
+  await fc.assert(
+    fc.asyncProperty(
+      text,
+      fc.integer({ min: 1, max: 170 }),
+      fc.integer({ min: 1, max: 40 }),
+      async (words, columns, rows) => {
+        const stage = await createStage(
+          { activity: "running", plan: [{ step: words, status: "pending" }] },
+          {},
+          { columns, rows },
+        );
+        const call: Event = { type: "tool_call", id: "c", tool: words, arguments: { command: words }, by: "model" };
+        await stage.hear({ type: "steer", text: words }, call, { type: "output", id: "c", text: words }, delta(words));
+        await stage.type(`\x1b[200~${words}\x1b[201~`);
+        for (const question of [null, approval({ title: words, preview: words, always: words })]) {
+          await stage.become({ question });
+          const lines = stage.screen().split("\n");
+          expect(lines).toHaveLength(rows);
+          expect(lines.filter((line) => stringWidth(line) > columns || /\p{Cc}/u.test(line))).toEqual([]);
+          const { row, column } = frameOf(stage.state).cursor;
+          expect(row >= 0 && row < rows && column < columns).toBe(true);
+          if (columns >= 40 && rows >= 24) expect(stage.screen()).toContain("tiny");
+        }
+      },
+    ),
+    { seed: 9, numRuns: 100 },
+  );
+});

@@ -1,0 +1,115 @@
+import { expect, test } from "vitest";
+import { KEY } from "../support/terminal.mjs";
+import { createStage, LOCAL } from "./stage.ts";
+
+const HOSTED = { ...LOCAL, name: "big", backend: "chat", model: "giant", hosted: true };
+const earlier = (id: string, title: string, waiting = false) => ({
+  id,
+  title,
+  waiting,
+  workspace: "/garden",
+  updated: "2030-01-01T09:00:00Z",
+  turns: 2,
+});
+const listing = {
+  "session.list": () => ({ sessions: [earlier("s2", "Lime the beds"), earlier("s3", "Water", true)] }),
+};
+
+test("a fresh start offers the last session and a waiting approval", async () => {
+  const stage = await createStage({}, listing);
+  expect(stage.screen()).toMatch(/Approval waiting · 3 h ago · \/resume\n +Water\n\n +Last session.*\n +Lime the beds/);
+});
+
+test("/resume filters as you type, and detaches from the session that it leaves", async () => {
+  const stage = await createStage({}, listing);
+  await stage.type("/resume\rwat\r");
+  expect(stage.sent("session.open").at(-1)).toMatchObject({ target: { id: "s3" } });
+  expect(stage.sent("session.close")).toEqual([{ session: "s1" }]);
+});
+
+test("a session is deleted only once that is confirmed", async () => {
+  const stage = await createStage({}, listing);
+  await stage.type("/session delete s2\r\r");
+  expect(stage.sent("session.delete")).toEqual([]);
+  await stage.type(`/session delete s2\r${KEY.down}\r/session delete s3 --confirm\r`);
+  expect(stage.sent("session.delete")).toEqual([{ session: "s2" }, { session: "s3" }]);
+});
+
+test("local history goes to a hosted model only after a warning", async () => {
+  const stage = await createStage({ turns: 2, profiles: [LOCAL, HOSTED] });
+  await stage.type("/model big\r");
+  expect(stage.screen()).toContain("stayed on your machine");
+  await stage.type("\r");
+  expect(stage.sent("session.set")).toEqual([]);
+  await stage.type(`/model big\r${KEY.down}\r`);
+  expect(stage.sent("session.set")).toMatchObject([{ profile: "big" }]);
+});
+
+test("the warning comes too when a flag chose the hosted model, but not once history has gone", async () => {
+  for (const shared of [false, true]) {
+    const stage = await createStage({ turns: 2, profile: HOSTED, shared });
+    await stage.type("go on\r");
+    expect(stage.sent("turn.prompt")).toHaveLength(shared ? 1 : 0);
+  }
+});
+
+test("a lost connection is told, and the session reopens from its last event with what the user had set", async () => {
+  const stage = await createStage();
+  await stage.type("/approval auto\r");
+  await stage.hear(
+    { type: "steer", text: "before", seq: 7 },
+    { type: "connection", state: "lost", text: "The service stopped." },
+  );
+  await stage.type("meanwhile\r");
+  expect(stage.screen()).toMatch(/The service stopped\.[\s\S]*connection lost/);
+  expect(stage.sent("turn.prompt")).toEqual([]);
+  await stage.hear({ type: "connection", state: "restored", text: "Connected again." });
+  expect(stage.sent("session.open").at(-1)).toMatchObject({
+    target: { id: "s1" },
+    after: 7,
+    launch: { flags: { approval: "auto" } },
+  });
+  expect(stage.screen()).toContain("before");
+  expect(stage.sent("turn.prompt")).toMatchObject([{ text: "meanwhile" }]);
+});
+
+test("quitting only detaches", async () => {
+  const stage = await createStage({ activity: "running" });
+  await stage.type("/quit\r");
+  expect(stage.effects.at(-1)).toBe("quit");
+  expect(stage.sent("turn.cancel")).toEqual([]);
+});
+
+test("a first run offers trust, a model and a check in turn, and Enter alone trusts nothing", async () => {
+  const models = [{ id: "download", label: "Qwen", detail: "download 2.5 GB" }];
+  const setup = { workspace: "/garden", models, trust: { digest: "d", text: "check = make" }, check: "npm test" };
+  const stage = await createStage({ profile: null, profiles: [] }, { "setup.inspect": () => setup });
+  for (const [offer, keys] of [
+    ["check = make", "\r"],
+    ["download 2.5 GB", "\r"],
+    ["npm test", `${KEY.down}\r`],
+  ]) {
+    expect(stage.screen()).toContain(offer);
+    await stage.wait(1000);
+    await stage.type(keys);
+  }
+  expect(stage.sent("setup.trust")).toEqual([]);
+  expect(stage.sent("setup.model")).toMatchObject([{ choice: { offer: "download" } }]);
+  expect(stage.sent("setup.check")).toMatchObject([{ command: "npm test" }]);
+});
+
+test("a download shows how far it has got, and Esc stops it", async () => {
+  const setup = {
+    workspace: "/garden",
+    models: [{ id: "download", label: "Qwen", detail: "" }],
+    trust: null,
+    check: null,
+  };
+  const stage = await createStage({}, { "setup.inspect": () => setup, "setup.model": () => new Promise(() => {}) });
+  await stage.wait(1000);
+  void stage.type("\r");
+  await stage.hear({ type: "progress", phase: "download", done: 5e8, total: 2e9 });
+  expect(stage.screen()).toMatch(/Downloading · ━{4}─{12} 500 MB of 2\.0 GB/);
+  await stage.type(KEY.esc);
+  expect(stage.sent("setup.cancel")).toHaveLength(1);
+});

@@ -1,0 +1,147 @@
+// The built command on a real PTY.
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { call, chunk, say, stream } from "../support/provider.ts";
+import { KEY, openTerminal } from "../support/terminal.ts";
+import { createWorld, until } from "../support/world.ts";
+
+const SOIL = "export const LIME = 6.5;\n";
+const PROPOSAL = [
+  call("Read", { file_path: "soil.js" }),
+  call("Edit", { file_path: "soil.js", old_string: "6.5", new_string: "7" }),
+];
+
+test("a change is reviewed, approved, shown by /diff and undone", async () => {
+  const world = await createWorld();
+  world.files({ "soil.js": SOIL });
+  world.play([...PROPOSAL, say("Raised it.")]);
+  const terminal = await openTerminal(world, { columns: 40 });
+  terminal.enter("Raise the lime.");
+  await terminal.sees(/1 \+ export const LIME = 7;/, /\/approve/, /scripted/);
+  expect(world.read("soil.js")).toBe(SOIL);
+  terminal.enter("/approve");
+  await terminal.sees(/Raised it\./, /changed soil\.js/);
+  terminal.enter("/diff");
+  await terminal.sees(/1 - export const LIME = 6\.5;/, /session's changes/);
+  terminal.enter("/undo");
+  await terminal.sees(/Undid/);
+  expect(world.read("soil.js")).toBe(SOIL);
+  terminal.enter("/quit");
+  expect(await terminal.restored()).toBe(0);
+});
+
+test("an approval outlasts quitting, is offered on the next start, and so is the prompt history", async () => {
+  const world = await createWorld();
+  world.files({ "soil.js": SOIL });
+  world.play([...PROPOSAL, say("Left it.")]);
+  const first = await openTerminal(world);
+  first.enter("Raise the lime.");
+  await first.sees(/\/reject/);
+  first.type(KEY.ctrl("d"));
+  await first.restored();
+
+  const second = await openTerminal(world, { ready: /Approval waiting/ });
+  second.type(KEY.up);
+  await second.sees(/› Raise the lime\./);
+  second.enter(`${KEY.ctrl("u")}/resume`);
+  await second.sees(/Resume a session/);
+  second.type(KEY.enter);
+  await second.sees(/▌ Raise the lime\./, /LIME = 7/);
+  second.enter("/reject too sweet");
+  await second.sees(/Left it\./);
+  expect(world.requests.at(-1).fresh).toContain("too sweet");
+});
+
+test("commands that need no model work from end to end", async () => {
+  const world = await createWorld();
+  world.files({ "soil.js": SOIL });
+  const terminal = await openTerminal(world);
+  for (const [typed, shown] of [
+    ["!echo $((6 * 7))", /│ 42/],
+    ["/search LIME", /Grep LIME[\s\S]*6\.5/],
+    ["/view soil.js", /1 {2}export const LIME/],
+    ["/status", /Sandbox/],
+    ["/help", /\/approve \[always\]/],
+    ["/fork", /This is a fork/],
+    ["/clear", /Turnstile[^▌]*$/],
+  ] as const) {
+    terminal.enter(typed);
+    await terminal.sees(shown);
+  }
+  expect(world.requests).toEqual([]);
+});
+
+test("model text cannot drive the terminal, NO_COLOR is obeyed, and Esc stops the turn", async () => {
+  const world = await createWorld();
+  world.play([
+    { ...stream(chunk({ content: "`100%s` ^r \x1b]2;hij" }), chunk({ content: "acked\x07 end" })), hang: true },
+  ]);
+  const terminal = await openTerminal(world, { env: { NO_COLOR: "1" } });
+  terminal.enter("Tell a story.");
+  await terminal.sees(/100%s \^r.*end/, /Esc stops/);
+  terminal.type(KEY.esc);
+  await terminal.sees(/Stopped/, /ready/);
+  expect(terminal.output).not.toContain("\x1b]2;");
+  expect(terminal.output.split("\x1b").filter((rest) => /^\[[349]\d(;\d+)*m/.test(rest))).toEqual([]);
+});
+
+test("an idle TUI draws nothing", async () => {
+  const terminal = await openTerminal(await createWorld());
+  const drawn = terminal.output.length;
+  await sleep(1000);
+  expect(terminal.output.slice(drawn)).not.toContain("\x1b[?2026h");
+});
+
+test.each([
+  ["SIGTERM", 143],
+  ["SIGHUP", 129],
+])("%s restores the terminal", async (signal, status) => {
+  const terminal = await openTerminal(await createWorld());
+  terminal.signal(signal);
+  expect(await terminal.restored()).toBe(status);
+});
+
+test("a crash restores the terminal", async () => {
+  const world = await createWorld();
+  world.files({ "crash.cjs": 'process.on("SIGUSR2", () => { throw new Error("planted"); });' });
+  const terminal = await openTerminal(world, { env: { NODE_OPTIONS: `--require ${world.path("crash.cjs")}` } });
+  terminal.signal("SIGUSR2");
+  expect(await terminal.restored()).toBe(1);
+  expect(terminal.screen()).toContain("planted");
+});
+
+test("Ctrl+Z gives the shell its terminal, and fg brings the screen back", async () => {
+  const terminal = await openTerminal(await createWorld());
+  terminal.type(`half a thought${KEY.ctrl("z")}`);
+  await terminal.restored();
+  terminal.enter("fg");
+  await terminal.sees(/› half a thought/);
+  terminal.type(" more");
+  await terminal.sees(/› half a thought more/);
+});
+
+test("$EDITOR gets an ordinary terminal and the prompt, and what it saves is not sent", async () => {
+  const world = await createWorld();
+  world.files({ "editor.sh": 'echo "editing: $(cat "$1")"; read line; echo " $line" >> "$1"' });
+  const terminal = await openTerminal(world, { env: { EDITOR: "sh editor.sh" } });
+  terminal.type(`first${KEY.ctrl("g")}`);
+  await terminal.sees(/editing: first/);
+  terminal.enter("second");
+  await terminal.sees(/› first second/);
+  expect(world.requests).toEqual([]);
+});
+
+test("a first run finds a local server, and lands at a prompt that works", async () => {
+  const world = await createWorld();
+  world.files({ [`${world.state}/config.toml`]: "" });
+  world.play([say("Hello there.")]);
+  const env = { TURNSTILE_DISCOVER: new URL(world.provider.url).origin };
+  const terminal = await openTerminal(world, { env, ready: /Choose a model[\s\S]*› scripted/ });
+  await until("the choice", async () => {
+    await sleep(600);
+    if (/Choose a model/.test(terminal.screen())) terminal.type(KEY.enter);
+    return /choice is saved/.test(terminal.screen());
+  });
+  terminal.enter("Say hello.");
+  await terminal.sees(/Hello there\./, /What does this project do/);
+});
