@@ -1,8 +1,9 @@
 // Makes the README's picture from a real run of the built command:
-//   node scripts/screenshot.mjs MODEL.gguf [--prompt TEXT]... [--workspace DIR] [--theme light] [--threads N] [--out FILE]
+//   node scripts/screenshot.mjs MODEL.gguf [--prompt TEXT]... [--repository DIR] [--theme light] [--threads N] [--out FILE]
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { stringify } from "smol-toml";
@@ -15,8 +16,8 @@ const TURN_MS = 600_000;
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    prompt: { type: "string", multiple: true, default: ["Where is printable defined?"] },
-    workspace: { type: "string", default: ROOT },
+    prompt: { type: "string", multiple: true, default: ["What does printable do?"] },
+    repository: { type: "string", default: ROOT },
     theme: { type: "string", default: "dark" },
     columns: { type: "string", default: "96" },
     rows: { type: "string", default: "28" },
@@ -30,11 +31,15 @@ if (positionals.length !== 1 || !THEMES[values.theme]) {
 }
 
 const home = mkdtempSync(join(tmpdir(), "turnstile-screenshot-"));
+// In a clone, so that no prompt can change the repository itself.
+const workspace = join(home, values.repository === ROOT ? "turnstile" : basename(resolve(values.repository)));
+execFileSync("git", ["clone", "--quiet", values.repository, workspace]);
 const local = { backend: "gguf", model: resolve(positionals[0]), threads: Number(values.threads), temperature: 0 };
-writeFileSync(join(home, "config.toml"), stringify({ default_profile: "local", profiles: { local } }));
+const state = mkdtempSync(join(home, ".turnstile-"));
+writeFileSync(join(state, "config.toml"), stringify({ default_profile: "local", profiles: { local } }));
 const terminal = startTerminal(process.execPath, [join(ROOT, "dist/turnstile.js"), "--local", "--check", "npm test"], {
-  cwd: values.workspace,
-  env: { PATH: process.env.PATH, HOME: home, TURNSTILE_HOME: home, TERM: "xterm-256color" },
+  cwd: workspace,
+  env: { PATH: process.env.PATH, HOME: home, TURNSTILE_HOME: state, TERM: "xterm-256color" },
   columns: Number(values.columns),
   rows: Number(values.rows),
 });

@@ -88,7 +88,9 @@ test("a slow model is never a blank wait", async () => {
     { type: "request", tokens: 9 },
     { type: "usage", input_tokens: 10, cached_tokens: 9, output_tokens: 1, decode_speed: 31 },
   );
-  expect(stage.screen()).toMatch(/search › read › answer +25% of 8k · 31 tok\/s · 90% cached\n +tiny +review$/);
+  expect(stage.screen()).toMatch(
+    /search › read › answer +25% of 8k · 31 tok\/s · 90% cached\n +tiny · \/garden +review$/,
+  );
 });
 
 test("scrolled back, the text holds still while more streams in", async () => {

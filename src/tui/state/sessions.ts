@@ -1,7 +1,7 @@
 /** Opening, switching, forking and deleting sessions. */
 import type { Result, Target } from "../../protocol/commands.ts";
 import type { SessionSummary } from "../../protocol/values.ts";
-import { ago, plural } from "../view/words.ts";
+import { ago, homeRelative, plural } from "../view/words.ts";
 import type { Earlier } from "./blocks.ts";
 import { emit, fail, request, say } from "./effects.ts";
 import { hear, withStatus } from "./events.ts";
@@ -101,7 +101,9 @@ function attach(state: State, target: Target, done: Step, failed: (state: State,
 function leave(state: State, { status, history }: Opened): State {
   const { launch, size, mode, now, editor, held, queue, setup, expanded, outbox } = state;
   const transcript =
-    history.length > 0 ? EMPTY_TRANSCRIPT : append(EMPTY_TRANSCRIPT, { kind: "welcome", workspace: status.workspace });
+    history.length > 0
+      ? EMPTY_TRANSCRIPT
+      : append(EMPTY_TRANSCRIPT, { kind: "welcome", workspace: homeRelative(status.workspace, launch.env.HOME) });
   const fresh = { ...initialState(launch, size, mode), now, editor, held, queue, setup, expanded, outbox, transcript };
   return state.status ? request(fresh, "session.close", { session: state.status.session }) : fresh;
 }

@@ -42,7 +42,7 @@ function facts(result: TurnResult, width: number): Line[] {
     ...fact("verified", GOOD, cited(true)),
     ...fact("unverified", CAUTION, cited(false)),
     ...fact("not grounded", CAUTION, result.grounded || result.outcome !== "answered" ? "" : "the model read nothing"),
-    ...fact("cut off", CAUTION, result.truncated ? "the reply reached the output limit" : ""),
+    ...fact("cut off", CAUTION, result.truncated ? "before the model had finished" : ""),
     ...fact("changed", {}, result.changed.length > 0 ? `${result.changed.join(", ")} · /diff · /undo` : ""),
     ...fact("ran", {}, earlier > 0 ? `${plural(earlier, "command")}, then:` : ""),
     ...result.commands.slice(-MOST_COMMANDS).map((run) => ran(run, width)),

@@ -2,7 +2,7 @@
 import { EvidencePhase, type SessionStatus } from "../../protocol/values.ts";
 import { isIdle, type State } from "../state/state.ts";
 import { ACTIVE, ASKING, BAD, CAUTION, joined, type Line, lineWidth, MUTED, PLAIN, span, spread } from "./text.ts";
-import { percent, windowSize } from "./words.ts";
+import { homeRelative, percent, windowSize } from "./words.ts";
 
 /** From this width one row holds it all. The choice rests on width alone, so the editor never jumps. */
 const ONE_ROW = 120;
@@ -24,9 +24,14 @@ export function statusLines(state: State, width: number): Line[] {
     figures
       .map((_, dropped) => joined(figures.slice(0, figures.length - dropped)))
       .find((line) => lineWidth(line) < room) ?? [];
-  if (width < ONE_ROW) return [spread(live, fitting(width - lineWidth(live)), width), spread(model, modes, width)];
+  const place = [span(homeRelative(status.workspace, state.launch.env.HOME), MUTED)];
+  const withPlace = (left: Line, right: Line): Line => {
+    const both = joined([left, place]);
+    return spread(lineWidth([...both, ...right]) + 2 <= width ? both : left, right, width);
+  };
+  if (width < ONE_ROW) return [spread(live, fitting(width - lineWidth(live)), width), withPlace(model, modes)];
   const room = width - lineWidth([...live, ...model, ...modes]) - 8;
-  return [spread(live, joined([model, fitting(room), modes]), width)];
+  return [withPlace(live, joined([model, fitting(room), modes]))];
 }
 
 function liveState(state: State): Line {

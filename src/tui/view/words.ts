@@ -1,4 +1,4 @@
-/** Numbers and times as people say them. */
+/** Numbers, times and paths as people say them. */
 
 export function count(value: number): string {
   return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
@@ -24,6 +24,10 @@ export function percent(part: number, whole: number): string {
 export function duration(seconds: number): string {
   const whole = Math.max(0, Math.floor(seconds));
   return whole < 60 ? `${whole}s` : `${Math.floor(whole / 60)}m ${String(whole % 60).padStart(2, "0")}s`;
+}
+
+export function homeRelative(path: string, home?: string): string {
+  return home && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
 
 export function ago(time: string, now: number): string {
