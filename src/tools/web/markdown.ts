@@ -1,23 +1,9 @@
 /** The readable part of an HTML page, as Markdown. */
+/// <reference lib="dom" />
 import { runInNewContext } from "node:vm";
 import { isProbablyReaderable, Readability } from "@mozilla/readability";
 import { parseHTML } from "linkedom";
 import Turndown from "turndown";
-
-/** As much of the DOM as is used here. */
-interface Element {
-  nodeName: string;
-  textContent: string;
-  innerHTML: string;
-  childElementCount: number;
-  previousElementSibling: Element | null;
-  parentNode: Element;
-  getAttribute(name: string): string | null;
-  setAttribute(name: string, value: string): void;
-  querySelector(selector: string): Element | null;
-  querySelectorAll(selector: string): Iterable<Element>;
-  remove(): void;
-}
 
 /** Parsing blocks the process, and some pages take time that grows with the square of their size. */
 const CONVERSION_MS = 4000;
@@ -46,13 +32,11 @@ function converted(html: string, url: string): string {
     const href = link.getAttribute("href") ?? "";
     link.setAttribute("href", (!href.startsWith("#") && absolute(href, base)) || "");
   }
-  const markdown = converter().turndown(
-    mainPart(page.querySelector("main, [role=main]") ?? page.querySelector("body") ?? page),
-  );
+  const markdown = converter().turndown(mainPart(page.querySelector("main, [role=main]") ?? page.body));
   return title && !markdown.startsWith("# ") ? `# ${title}\n\n${markdown}`.trim() : markdown;
 }
 
-function pageOf(body: string): Element {
+function pageOf(body: string): Document {
   return parseHTML(`<html><head></head><body>${body}</body></html>`).document;
 }
 
@@ -96,7 +80,7 @@ function converter(): Turndown {
         .replaceAll("|", "\\|")} |`,
   );
   rule("tr", (content, row) => {
-    const isFirst = !row.previousElementSibling && !row.parentNode.previousElementSibling;
+    const isFirst = !row.previousElementSibling && !row.parentElement?.previousElementSibling;
     return `|${content}\n${isFirst ? `|${" --- |".repeat(row.childElementCount)}\n` : ""}`;
   });
   return turndown;
