@@ -1,6 +1,7 @@
 // What a key press and a streamed token cost, from the reducer to the terminal's bytes, as the transcript grows.
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import terminalKit from "terminal-kit";
@@ -26,9 +27,17 @@ await build({
 });
 const { createPainter, frameOf, initialState, isWorking, update } = await import(join(folder, "tui.mjs"));
 
-const painter = createPainter(terminalKit.createTerminal(), true);
+const painter = createPainter(terminalKit.createTerminal({ stdout: new PassThrough() }), true);
 const context = { used: 0, window: 8192 };
-const status = { session: "s", activity: "running", approval: "review", context, plan: [], commands: [] };
+const status = {
+  session: "s",
+  workspace: "/garden",
+  activity: "running",
+  approval: "review",
+  context,
+  plan: [],
+  commands: [],
+};
 const heard = (event) => ({ type: "event", envelope: { session: "s", event } });
 const key = (at) => ({ type: "input", input: { type: "text", text: "some words "[at % 11] } });
 const token = (at) => heard({ type: "delta", channel: "text", text: at % 25 === 24 ? "end.\n\n" : "word " });
@@ -36,7 +45,7 @@ const after = (state, count, message) =>
   Array.from({ length: count }, (_, at) => message(at)).reduce((now, each) => update(now, each, 0), state);
 
 function withLines(lines) {
-  const state = { ...initialState({}, { columns: 100, rows: 40 }), status };
+  const state = { ...initialState({ env: {} }, { columns: 100, rows: 40 }), status };
   const line = (at) => heard({ type: "tool_call", id: `${at}`, tool: "Read", arguments: { file_path: "src/a.ts" } });
   return after(state, lines, line);
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { TurnstileError } from "../../src/protocol/errors.ts";
 import { KEY } from "../support/terminal.mjs";
 import { createStage, LOCAL } from "./stage.ts";
 
@@ -50,6 +51,8 @@ test("the warning comes too when a flag chose the hosted model, but not once his
     const stage = await createStage({ turns: 2, profile: HOSTED, shared });
     await stage.type("go on\r");
     expect(stage.sent("turn.prompt")).toHaveLength(shared ? 1 : 0);
+    await stage.type("\r");
+    expect(stage.state.editor.text).toBe(shared ? "" : "go on");
   }
 });
 
@@ -71,6 +74,18 @@ test("a lost connection is told, and the session reopens from its last event wit
   });
   expect(stage.screen()).toContain("before");
   expect(stage.sent("turn.prompt")).toMatchObject([{ text: "meanwhile" }]);
+});
+
+test("a session that did not outlive the service gives way to a new one", async () => {
+  const stage = await createStage();
+  const open = stage.replies["session.open"];
+  stage.replies["session.open"] = (params) =>
+    params.target === "new" ? open?.(params) : Promise.reject(new TurnstileError("unknown_session", "Gone."));
+  await stage.hear(
+    { type: "connection", state: "lost", text: "" },
+    { type: "connection", state: "restored", text: "" },
+  );
+  expect(stage.screen()).toContain("ready");
 });
 
 test("quitting only detaches", async () => {

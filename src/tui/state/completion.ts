@@ -5,13 +5,14 @@ import { request } from "./effects.ts";
 import type { Completion, State } from "./state.ts";
 
 const MENTION = /(?:^|\s)(@\S*)$|^\/(?:read|view) +(\S+)$/;
+const LONGEST_PATH = 1_024;
 const IMAGE = /\.(png|jpe?g|webp)$/i;
 
 /** Works out the suggestions for the word at the cursor. Files come later, from the core. */
 export function suggest(state: State): State {
   const { text, cursor } = state.editor;
   const typed = text.slice(0, cursor);
-  const match = MENTION.exec(typed);
+  const match = MENTION.exec(typed.slice(-LONGEST_PATH));
   const word = match?.[1] ?? match?.[2];
   if (word === undefined || !state.status) return { ...state, completion: suggestCommands(state, typed) };
 

@@ -65,7 +65,7 @@ export function handleInput(before: State, input: Input): State {
     case "text":
       return editing((editor) => edit.insert(editor, input.text))(state);
     case "paste":
-      return { ...state, completion: undefined, editor: edit.paste(state.editor, input.text) };
+      return edited({ ...state, completion: undefined }, edit.paste(state.editor, input.text));
     case "wheel":
       return scrollBy(state, input.direction * WHEEL_LINES);
     case "click":
@@ -74,12 +74,13 @@ export function handleInput(before: State, input: Input): State {
 }
 
 function editing(change: (editor: edit.Editor) => edit.Editor): Step {
-  return (state) => {
-    const editor = change(state.editor);
-    const asked = state.asked?.typedAhead && !editor.text ? { ...state.asked, typedAhead: false } : state.asked;
-    const changed = suggest({ ...state, editor, asked });
-    return state.menu?.filters ? amendMenu(changed, { selected: 0 }) : changed;
-  };
+  return (state) => suggest(edited(state, change(state.editor)));
+}
+
+function edited(state: State, editor: edit.Editor): State {
+  const asked = state.asked?.typedAhead && !editor.text ? { ...state.asked, typedAhead: false } : state.asked;
+  const changed = { ...state, editor, asked };
+  return state.menu?.filters ? amendMenu(changed, { selected: 0 }) : changed;
 }
 
 function moving(motion: edit.Motion): Step {

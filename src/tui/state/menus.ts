@@ -17,9 +17,15 @@ export function interrupt(state: State, menu: Omit<Menu, "readyAt">): State {
 }
 
 /** Asks before something that cannot be taken back. The safe choice comes first. */
-export function confirm(state: State, title: string, labels: { no: string; yes: string }, proceed: Step): State {
+export function confirm(
+  state: State,
+  title: string,
+  labels: { no: string; yes: string },
+  proceed: Step,
+  decline: Step = (same) => same,
+): State {
   const options = [
-    { label: labels.no, choose: (same: State) => same },
+    { label: labels.no, choose: decline },
     { label: labels.yes, choose: proceed },
   ];
   return showMenu(state, { title, options });

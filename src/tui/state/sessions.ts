@@ -1,5 +1,6 @@
 /** Opening, switching, forking and deleting sessions. */
 import type { Result, Target } from "../../protocol/commands.ts";
+import { TurnstileError } from "../../protocol/errors.ts";
 import type { SessionSummary } from "../../protocol/values.ts";
 import { ago, homeRelative, plural } from "../view/words.ts";
 import type { Earlier } from "./blocks.ts";
@@ -44,6 +45,20 @@ export function switchTo(state: State, target: Target, done: Step = (same) => sa
 /** Opens the current session again, from the last event seen, with the config as it now stands. */
 export function reopen(state: State, done?: Step): State {
   return state.status ? switchTo(state, { id: state.status.session }, done) : state;
+}
+
+/** A session in which nothing had happened yet may not have outlived the service. */
+export function reconnect(state: State): State {
+  if (!state.status) return state;
+  return attach(
+    state,
+    { id: state.status.session },
+    (same) => same,
+    (later, error) =>
+      error instanceof TurnstileError && error.code === "unknown_session"
+        ? switchTo({ ...later, status: undefined }, "new")
+        : fail(later, error),
+  );
 }
 
 export function resume(state: State, id: string): State {

@@ -53,8 +53,8 @@ function submitCommand(state: State, typed: string): State {
   if (command.name === "quit") return emit(state, { kind: "quit" });
 
   const run: Step = (ready) => (ready.status ? command.run(ready, input, ready.status) : ready);
-  const isParked = state.status?.question?.kind === "approval";
-  const waits = !state.status || command.needs === "idle" || (command.needs === "parked" && !isParked);
+  const canLeave = state.status?.question?.kind === "approval" || state.offline;
+  const waits = !state.status || command.needs === "idle" || (command.needs === "parked" && !canLeave);
   return waits && !command.answers ? whenIdle(take(state), typed, run) : run(take(state));
 }
 

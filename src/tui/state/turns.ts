@@ -36,7 +36,7 @@ export function prompt(state: State, text: string, mode?: Mode): State {
       { session: status.session, text, mode },
       { pending: "Starting", failed: refused(text) },
     );
-  return withConsent(state, status.profile, start);
+  return withConsent(state, status.profile, start, (then) => giveBack(then, text));
 }
 
 export function call(state: State, text: string, tool: string, args: JsonObject, configured?: true): State {
@@ -62,12 +62,12 @@ export function cancel(state: State): State {
 }
 
 /** Asks first, if going on would send history that has so far stayed on this machine to a hosted model. */
-export function withConsent(state: State, profile: ProfileSummary | null, proceed: Step): State {
+export function withConsent(state: State, profile: ProfileSummary | null, proceed: Step, decline?: Step): State {
   const { status } = state;
   if (!profile?.hosted || !status || status.shared || status.turns === 0 || state.mayShare) return proceed(state);
   const title = `This session has stayed on your machine. "${profile.name}" is hosted: it will be sent the history, with the files that were read.`;
   const labels = { no: "Keep it local", yes: `Send it to ${profile.model}` };
-  return confirm(state, title, labels, (later) => proceed({ ...later, mayShare: true }));
+  return confirm(state, title, labels, (later) => proceed({ ...later, mayShare: true }), decline);
 }
 
 /** Returns text that never reached the model to the editor, ahead of whatever has been typed since. */

@@ -3,7 +3,7 @@ import type { Envelope } from "../../protocol/events.ts";
 import type { Input } from "../terminal/decoder.ts";
 import { hear } from "./events.ts";
 import { handleInput } from "./input.ts";
-import { reopen } from "./sessions.ts";
+import { reconnect } from "./sessions.ts";
 import { offerNext } from "./setup.ts";
 import { isIdle, type Size, type State, type Step } from "./state.ts";
 
@@ -26,7 +26,7 @@ function apply(state: State, message: Message): State {
       const { event } = message.envelope;
       if (event.type !== "connection") return hear(state, message.envelope);
       const told = hear(state, { session: null, event });
-      return event.state === "lost" ? { ...told, offline: true } : reopen(told);
+      return event.state === "lost" ? { ...told, offline: true } : reconnect(told);
     }
     case "resize":
       return { ...state, size: message.size };

@@ -30,7 +30,7 @@ export function call(block: BlockOf<"call">, width: number, open: boolean): Line
   const outcome = [result?.summary, made.by === "runtime" && "by the runtime"].filter(Boolean).join(" · ");
   const note = clip(
     outcome ? [span(` · ${outcome}`, MUTED)] : [],
-    Math.max(width / 2, width - made.tool.length - subject.length - 3),
+    Math.max(Math.floor(width / 3), width - made.tool.length - subject.length - 3),
   );
   const head = clip([markOf(block), span(made.tool, STRONG), span(subject && ` ${subject}`)], width - lineWidth(note));
 
@@ -39,7 +39,8 @@ export function call(block: BlockOf<"call">, width: number, open: boolean): Line
   const live = output ? latest.map((line) => clip(line, inner)) : [];
   const isCut = head.at(-1)?.text.endsWith("…") || subject.includes("\n");
   const asked = open && isCut ? display({ format: "text", text: subject }, inner) : [];
-  const detail = (open || made.by === "user") && result ? display(result.detail, inner, subject) : [];
+  const isOnItsLine = note[0]?.text.includes(result?.detail.text ?? "");
+  const detail = (open || made.by === "user") && result && !isOnItsLine ? display(result.detail, inner, subject) : [];
   return [[...head, ...note], ...hang([...asked, ...detail, ...live], BAR, BAR)];
 }
 

@@ -104,6 +104,7 @@ function aboveEditor(state: State, width: number): Line[][] {
 function placeholderOf(state: State): string {
   const menu = openMenu(state);
   if (menu) return menu.placeholder ?? "Choose with ↑↓ and Enter";
+  if (state.offline) return "Prompts wait for the connection";
   if (state.page) return "↑↓ scroll · Esc closes";
   return state.status?.activity === "running" ? "Type to steer the turn" : "Ask, or describe a change";
 }
@@ -112,7 +113,7 @@ function topRule(state: State, hasMoreBelow: boolean, width: number): Line {
   const right = hasMoreBelow ? [span("↓ more · PageDown", state.asked ? ASKING : MUTED)] : [];
   const room = width - lineWidth(right) - 9;
   if (state.page) return rule(clip([span(state.page.title, STRONG)], room), right, width);
-  return rule(state.activity ? trailLine(state.activity, room) : [], right, width);
+  return rule(state.activity && !state.offline ? trailLine(state.activity, room) : [], right, width);
 }
 
 function rule(left: Line, right: Line, width: number): Line {
