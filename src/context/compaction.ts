@@ -5,7 +5,7 @@
 import type { Item, SessionState } from "../domain/state.ts";
 import { digestText, indexAfter } from "./digest.ts";
 import { itemOf } from "./items.ts";
-import { sizeOf } from "./size.ts";
+import { estimate, sizeOf } from "./size.ts";
 import { swapped } from "./swap.ts";
 
 export interface Space {
@@ -25,34 +25,55 @@ export interface Compaction {
 
 const TARGET = 0.3;
 const RECENT_PROMPTS = 0.15;
-const PINS = 0.45;
 /** Estimates err unevenly, so even the newest results must leave a margin. */
-const FULL = 0.9;
+export const FULL = 0.9;
+/** The index at its longest. */
+const INDEX_SIZE = 200;
 const FILES_REMEMBERED = 500;
 
 export function spaceOf(budget: number, fixed: number): Space {
   return { budget, room: budget - fixed, target: (budget - fixed) * TARGET };
 }
 
+/** The size that compaction could get down to, leaving out the newest reply's results. */
+export function lastingSize(state: SessionState, space: Space): number {
+  const cut = tailWithin(state, 0);
+  const unanswered = state.window.slice(cut).filter(({ kind }) => kind !== "result");
+  const kept = withStandIns([...promptsToKeep(state.window.slice(0, cut), state, space), ...unanswered]);
+  return sizeOf(kept) + INDEX_SIZE + estimate(digestText({ ...state, index: [] }, kept, space.room));
+}
+
 /** Swaps the bulk out of all but the newest messages. */
 export function swap(state: SessionState, space: Space): Compaction {
+  return outcome(state, withOldSwapped(state, space));
+}
+
+function withOldSwapped(state: SessionState, space: Space): SessionState {
   const spared = tailWithin(state, space.target / 2);
   const window = state.window.map((item, at) =>
     at < spared && isSwappable(item, state, space) ? swapped(item) : item,
   );
-  return outcome(state, { ...state, window });
+  return { ...state, window };
 }
 
-/** Swaps, then drops whole old exchanges. Only if that is not enough does it swap the newest results too. */
+/** Swaps, then drops whole old exchanges. Only if that is not enough do the newest give way too. */
 export function retire(state: SessionState, space: Space): Compaction {
-  const lightened = swap(state, space).state;
+  const lightened = withOldSwapped(state, space);
+  const keeping = (kept: readonly Item[]): Compaction => {
+    const stays = new Set(kept);
+    const gone = lightened.window.filter((item) => item.kind !== "digest" && !stays.has(item));
+    const index = indexAfter(state.index, gone);
+    const next = gone.length > 0 ? withDigest({ ...lightened, index }, kept, space) : lightened;
+    return { ...outcome(state, squeezed(next, space)), retired: gone.length };
+  };
   const cut = tailWithin(lightened, space.target * 0.75);
-  const [old, tail] = [lightened.window.slice(0, cut), lightened.window.slice(cut)];
-  const kept = [...promptsToKeep(old, state, space), ...tail];
-  const gone = old.filter((item) => item.kind !== "digest" && !kept.includes(item));
-  const next =
-    gone.length > 0 ? withDigest({ ...lightened, index: indexAfter(state.index, gone) }, kept, space) : lightened;
-  return { ...outcome(state, squeezed(next, space)), retired: gone.length };
+  const usual = keeping([
+    ...promptsToKeep(lightened.window.slice(0, cut), state, space),
+    ...lightened.window.slice(cut),
+  ]);
+  if (sizeOf(usual.state.window) <= space.room) return usual;
+  // A reply with very many calls, or a prompt that needs nearly the whole window.
+  return keeping(lightened.window.filter(({ kind, turn }) => kind === "prompt" && turn === state.turns));
 }
 
 const currentPrompt = ({ turn, turns, window }: SessionState): Item | undefined =>
@@ -101,14 +122,17 @@ function promptsToKeep(old: readonly Item[], state: SessionState, space: Space):
 const standIn = (prompt: Item): Item =>
   itemOf({ ...prompt, id: "digest" }, "digest", { role: "assistant", text: "[Dealt with.]", calls: [] });
 
-function withDigest(state: SessionState, kept: readonly Item[], space: Space): SessionState {
-  const text = digestText(state, kept, space.room * PINS);
-  const digest = itemOf({ id: "digest", turn: 0 }, "digest", { role: "user", text });
-  const answered = kept.flatMap((item, at) => {
+function withStandIns(kept: readonly Item[]): Item[] {
+  return kept.flatMap((item, at) => {
     const isLeftHanging = item.kind === "prompt" && (kept[at + 1]?.turn ?? item.turn) !== item.turn;
     return isLeftHanging ? [item, standIn(item)] : [item];
   });
-  return { ...state, window: [digest, ...answered] };
+}
+
+function withDigest(state: SessionState, kept: readonly Item[], space: Space): SessionState {
+  const text = digestText(state, kept, space.room);
+  const digest = itemOf({ id: "digest", turn: 0 }, "digest", { role: "user", text });
+  return { ...state, window: [digest, ...withStandIns(kept)] };
 }
 
 /** The last resort, after a change to a smaller window: the largest messages go, however new. */
@@ -138,8 +162,24 @@ function outcome(before: SessionState, after: SessionState): Compaction {
   }
   const seenEarlier = Object.fromEntries([...seen].slice(-FILES_REMEMBERED));
   return {
-    state: { ...after, seenEarlier, compacted: before.compacted || lost.length > 0 },
+    state: {
+      ...after,
+      window: withoutLostWrites(after.window),
+      seenEarlier,
+      compacted: before.compacted || lost.length > 0,
+    },
     swapped: after.window.filter((item) => item.swapped && !had.has(item)).length,
     retired: 0,
   };
+}
+
+/** What the model wrote is in its call and not in the result, so the file is not wholly in view once that call is swapped. */
+function withoutLostWrites(window: readonly Item[]): Item[] {
+  let isCallSwapped = false;
+  return window.map((item) => {
+    if (item.kind === "reply") isCallSwapped = item.swapped === true;
+    if (!isCallSwapped || !item.sightings?.some(({ via, total }) => via === "write" && total !== undefined))
+      return item;
+    return { ...item, sightings: item.sightings.map((sighting) => ({ ...sighting, total: undefined })) };
+  });
 }

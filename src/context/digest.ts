@@ -1,10 +1,14 @@
 /** The message that stands for what was retired: an index of it, and whatever must outlast it. */
 import { addressOf } from "../domain/entries.ts";
-import { gist } from "../domain/excerpt.ts";
+import { gist, headWithin, weightOf } from "../domain/excerpt.ts";
 import type { Item, SessionState } from "../domain/state.ts";
-import { estimate } from "./size.ts";
+import { BYTES_PER_TOKEN, estimate } from "./size.ts";
 
 const INDEX_LINES = 6;
+/** The most that each part may take of the room. */
+const PINS = 0.45;
+const PLAN = 0.25;
+const CHANGED = 0.1;
 
 /** The newest lines of the index, once these items have left. */
 export function indexAfter(index: readonly string[], retired: readonly Item[]): string[] {
@@ -20,19 +24,25 @@ export function indexAfter(index: readonly string[], retired: readonly Item[]): 
   return [...index, ...lines].slice(-INDEX_LINES);
 }
 
-/** `pinRoom` is in estimated tokens. A pin that is still in `kept` is not repeated. */
-export function digestText(state: SessionState, kept: readonly Item[], pinRoom: number): string {
+/** `room` is what the whole window may take, in estimated tokens. A pin that is still in `kept` is not repeated. */
+export function digestText(state: SessionState, kept: readonly Item[], room: number): string {
   const list = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [title, ...lines.map((line) => `- ${line}`)] : [];
-  const plan = state.plan.map(({ step, status }) => `${status}: ${step}`);
+  const steps = state.plan.map(({ step, status }) => `${status}: ${step}`);
+  const stepRoom = estimate(steps) > room * PLAN ? (room * PLAN * BYTES_PER_TOKEN) / steps.length : Infinity;
+  const plan = steps.map((step) => shortened(step, stepRoom));
+  const changed = shortened(state.changed.toReversed().join(", "), room * CHANGED * BYTES_PER_TOKEN);
   return [
     "[Older messages have left the window. RecallSearch and RecallGet bring them back.]",
     ...list("Most recently retired:", state.index),
     ...list("The plan:", plan),
-    ...(state.changed.length > 0 ? [`Files changed so far: ${state.changed.join(", ")}`] : []),
-    ...pinned(state, kept, pinRoom),
+    ...(changed ? [`Files changed so far: ${changed}`] : []),
+    ...pinned(state, kept, room * PINS),
   ].join("\n");
 }
+
+const shortened = (text: string, bytes: number): string =>
+  weightOf(text) > bytes ? `${headWithin(text, bytes)}…` : text;
 
 function pinned({ pins }: SessionState, kept: readonly Item[], room: number): string[] {
   let left = room;

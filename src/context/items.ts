@@ -38,7 +38,7 @@ function promptItems(entry: EntryOf<"prompt">): Item[] {
   const text = wording.promptText(entry.text, entry.terms);
   return [
     itemOf(entry, "prompt", { role: "user", text, ...(entry.images.length > 0 && { images: entry.images }) }),
-    ...entry.attachments.map((attachment) => said(entry, "observation", wording.attachmentText(attachment))),
+    ...entry.attachments.map((attachment) => said(entry, "prompt", wording.attachmentText(attachment))),
   ];
 }
 

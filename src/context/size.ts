@@ -8,6 +8,8 @@ export const BYTES_PER_TOKEN = 4;
 const FIRST_CALIBRATION = 1.15;
 /** No real tokenizer is this far under the estimate. */
 const LEAST_CALIBRATION = 0.6;
+/** Nor does any make more than a token of each byte. */
+const MOST_CALIBRATION = BYTES_PER_TOKEN;
 /** No server's window is smaller. */
 const SMALLEST_WINDOW = 2048;
 const TOKENS_AROUND_A_CALL = 12;
@@ -42,5 +44,5 @@ export function looksTruncated(counted: number, estimated: number): boolean {
 
 export function calibrationFrom(counted: number, estimated: number): number | undefined {
   const ratio = counted / estimated;
-  return ratio >= LEAST_CALIBRATION ? ratio : undefined;
+  return ratio >= LEAST_CALIBRATION && ratio <= MOST_CALIBRATION ? ratio : undefined;
 }

@@ -1,5 +1,5 @@
 /** Compaction's first step: the bulk of old messages gives way to an address that RecallGet resolves. */
-import { addressOf } from "../domain/entries.ts";
+import { placeholderFor } from "../domain/entries.ts";
 import { gist } from "../domain/excerpt.ts";
 import type { Message, ToolCall } from "../domain/model.ts";
 import type { Item } from "../domain/state.ts";
@@ -9,8 +9,6 @@ import { itemOf } from "./items.ts";
 const LONG_ARGUMENT = 240;
 const LONG_REPLY = 1200;
 const GIST = 60;
-
-const placeholder = (id: string): string => `[Out of the window: ${addressOf(id)}]`;
 
 /** The item without its bulk, or the same item when that would free nothing. It no longer proves that a file is seen. */
 export function swapped(item: Item): Item {
@@ -22,12 +20,12 @@ export function swapped(item: Item): Item {
 function lighter(message: Message, { id, kind }: Item): Message {
   switch (message.role) {
     case "tool":
-      return { ...message, text: placeholder(id), images: undefined };
+      return { ...message, text: placeholderFor(id), images: undefined };
     case "user":
-      return { role: "user", text: `${gist(message.text, kind === "prompt" ? GIST * 2 : GIST)} ${placeholder(id)}` };
+      return { role: "user", text: `${gist(message.text, kind === "prompt" ? GIST * 2 : GIST)} ${placeholderFor(id)}` };
     case "assistant": {
       const text =
-        message.text.length > LONG_REPLY ? `${gist(message.text, GIST * 4)} ${placeholder(id)}` : message.text;
+        message.text.length > LONG_REPLY ? `${gist(message.text, GIST * 4)} ${placeholderFor(id)}` : message.text;
       const calls = message.calls.map((call) => lighterCall(call, id));
       return { role: "assistant", text, calls, ...(message.replay?.verbatim ? {} : { replay: message.replay }) };
     }
@@ -37,7 +35,7 @@ function lighter(message: Message, { id, kind }: Item): Message {
 function lighterCall(call: ToolCall, id: string): ToolCall {
   const pairs = Object.entries(call.arguments).map(([name, value]) => {
     const isLong = JSON.stringify(value).length > LONG_ARGUMENT;
-    return [name, isLong ? placeholder(id) : value];
+    return [name, isLong ? placeholderFor(id) : value];
   });
   return { ...call, arguments: Object.fromEntries(pairs) };
 }

@@ -88,3 +88,9 @@ export type EntryOf<Kind extends Entry["kind"]> = Extract<Entry, { kind: Kind }>
 export type BodyOf<Kind extends Entry["kind"]> = Extract<EntryBody, { kind: Kind }>;
 
 export const addressOf = (entryId: string): string => `ctx://message/${entryId}`;
+
+/** What stands in the window for text that compaction took out. */
+export const placeholderFor = (entryId: string): string => `[Out of the window: ${addressOf(entryId)}]`;
+
+export const isPlaceholder = (value: unknown): boolean =>
+  typeof value === "string" && /^\[Out of the window: [^\]\n]*\]\s*$/.test(value);

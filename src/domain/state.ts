@@ -11,7 +11,10 @@ export interface Item {
   /** The entry that it comes from. */
   id: string;
   turn: number;
-  /** An `observation` is the result of a call that the model did not make; a `digest` stands for what was retired. */
+  /**
+   * Attachments and steering are `prompt`s too. An `observation` is the result of a call that the model did not make,
+   * and a `digest` stands for what was retired.
+   */
   kind: "prompt" | "reply" | "result" | "observation" | "note" | "digest";
   message: Message;
   /** Its estimated tokens, before calibration. */

@@ -1,6 +1,7 @@
 /** Lets a tool put one question to the session's model, apart from its history. */
-import { attachmentRoom } from "../context/budget.ts";
-import { head } from "../domain/excerpt.ts";
+import { PRESSURE } from "../context/budget.ts";
+import { BYTES_PER_TOKEN, scaleOf } from "../context/size.ts";
+import { headWithin, weightOf } from "../domain/excerpt.ts";
 import { budgetFor } from "../machines/actors/measure.ts";
 import type { Ports } from "../machines/ports.ts";
 import type { Consult } from "./toolbox.ts";
@@ -11,12 +12,13 @@ export function consultOf(ports: Ports): Consult {
     const { rig, journal } = ports;
     if (!rig.model) throw new Error("No model is set up.");
     const budget = budgetFor(ports);
+    const room = (budget.input * PRESSURE * BYTES_PER_TOKEN) / Math.max(scaleOf(journal.state), 1) - weightOf(system);
     const request = {
       session: `${journal.ledger.session}.aside`,
       system,
       tools: [],
       surface: [],
-      messages: [{ role: "user", text: head(text, attachmentRoom(budget, journal.state) * 1.5) } as const],
+      messages: [{ role: "user", text: headWithin(text, room) } as const],
       maxOutputTokens: budget.output,
     };
     const reply = await rig.model.generate(request, { signal, blobs: journal.ledger.blobs, report: () => {} });

@@ -1,4 +1,5 @@
 /** Whether a call's arguments can be used, and what to tell the model when they cannot. */
+import { isPlaceholder } from "../domain/entries.ts";
 import type { ToolCall } from "../domain/model.ts";
 import type { Tool } from "../domain/tool.ts";
 import type { Refused } from "./gates.ts";
@@ -9,8 +10,12 @@ const FAULTS: Record<NonNullable<ToolCall["fault"]>, string> = {
   malformed: "Not run: the arguments were not a JSON object. Send the call again.",
 };
 
-export function refusalOfForm({ fault }: ToolCall): Refused | undefined {
-  return fault && { refused: "invalid", text: FAULTS[fault] };
+export function refusalOfForm({ fault, arguments: input }: ToolCall): Refused | undefined {
+  if (fault) return { refused: "invalid", text: FAULTS[fault] };
+  // A small model imitates its own earlier calls, as compaction has left them.
+  const copied = ["content", "new_string", "command"].find((name) => isPlaceholder(input[name]));
+  if (!copied) return undefined;
+  return { refused: "invalid", text: `Not run: ${copied} is only a placeholder. Send the real text.` };
 }
 
 export function inputOf(tool: Tool, call: ToolCall): { input: unknown } | Refused {

@@ -141,7 +141,7 @@ function quote(
       });
     }
   }
-  const page = pageOf(wanted.slice(0, most), 0, room - NOTICE_ROOM, ({ text }) => text.length);
+  const page = pageOf(wanted.slice(0, most), 0, room - NOTICE_ROOM, ({ text }) => text);
   const next = wanted[page.length];
   const numbers = page.map(({ number }) => number);
   return {

@@ -43,7 +43,7 @@ export const globTool: Tool<z.infer<typeof Input>, { glob: string; folder: strin
     const [matches, allowed] = [globFilter(glob, folder), undenied(settings)];
     const keep = (path: string): boolean => matches(path) && allowed(path);
     const { items, stopped } = await walkFiles(settings, { paths: [folder], keep, signal });
-    const shown = pageOf(items, skip, room, (path) => path.length);
+    const shown = pageOf(items, skip, room, String);
     const lines = items.length > 0 ? shown : ["No files match. Try a wider pattern, or Read a folder to list it."];
     const text = [...lines, ...searchNotices(skip, shown.length, items.length, stopped)].join("\n");
     return { ok: true, text, summary: counted(items.length, "file") };

@@ -119,16 +119,16 @@ function sourceFirst(files: readonly FileHits[]): FileHits[] {
 
 function listPaths(files: readonly FileHits[], skip: number, room: number, mode: Search["mode"]): Listing {
   const entries = files.map((file) => (mode === "count" ? `${file.path}: ${matchesIn(file)}` : file.path));
-  const lines = pageOf(entries, skip, room, (entry) => entry.length);
+  const lines = pageOf(entries, skip, room, String);
   return { lines, shown: lines.length, total: entries.length, sightings: [] };
 }
 
 function listLines(files: readonly FileHits[], skip: number, room: number, settings: Settings): Listing {
   const entries = files.flatMap(({ path, lines }) => lines.map((line, index) => ({ path, line, opens: index === 0 })));
-  const sizeOf = ({ path, line, opens }: (typeof entries)[number]): number =>
-    numberLine(line.number, line.text).length + (opens ? path.length + 2 : 0);
+  const textOf = ({ path, line, opens }: (typeof entries)[number]): string =>
+    `${opens ? `\n${path}\n` : ""}${numberLine(line.number, line.text)}`;
   // A page that starts within a file names it again.
-  const page = pageOf(entries, skip, room - (entries[skip]?.path.length ?? 0), sizeOf);
+  const page = pageOf(entries, skip, room - (entries[skip]?.path.length ?? 0), textOf);
 
   const lines: string[] = [];
   const sightings: Sighting[] = [];

@@ -82,7 +82,7 @@ async function readFolder(
   const entries = (await listFolder(path, settings, signal)).filter((entry) => allowed(join(path, entry)));
   const summary = counted(entries.length, "entry", "entries");
   const heading = `${path} is a folder with ${summary}.`;
-  const shown = pageOf(entries, first - 1, room - heading.length, (entry) => entry.length).slice(0, limit);
+  const shown = pageOf(entries, first - 1, room - heading.length, String).slice(0, limit);
   const next = first + shown.length;
   const notice = next <= entries.length ? [`[Go on with offset=${next}.]`] : [];
   return { ok: true, text: [heading, ...shown, ...notice].join("\n"), summary };

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { head } from "../domain/excerpt.ts";
+import { headWithin, weightOf } from "../domain/excerpt.ts";
 import { redact } from "../domain/secrets.ts";
 import type { Settings } from "../domain/settings.ts";
 
@@ -29,7 +29,7 @@ export async function spill(folder: string, text: string, { secrets }: Settings)
 
 /** The text, or as much of its start as fits in `room` with a note of where the rest is. */
 export async function fitted(folder: string, text: string, room: number, settings: Settings): Promise<string> {
-  if (text.length <= room) return text;
+  if (weightOf(text) <= room) return text;
   const note = `\n[Cut here. ${await spill(folder, text, settings)}]`;
-  return head(text, room - note.length) + note;
+  return headWithin(text, room - weightOf(note)) + note;
 }

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { head } from "../domain/excerpt.ts";
+import { headWithin, weightOf } from "../domain/excerpt.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { decoderFor, encodingOf, isBinary, numberLine } from "./text.ts";
 import { stampOf } from "./version.ts";
@@ -11,7 +11,7 @@ export interface Wanted {
   /** From 1. */
   first: number;
   count: number;
-  /** The most characters that the lines may take once they are numbered. */
+  /** The most that the lines may weigh once they are numbered. */
   room: number;
 }
 
@@ -69,8 +69,7 @@ class Page {
   private number = 1;
   private begun = false;
   private line = "";
-  private characters = 0;
-  private bytes = 0;
+  private weight = 0;
 
   constructor(wanted: Wanted) {
     this.wanted = wanted;
@@ -107,14 +106,13 @@ class Page {
   }
 
   private keep(line: string): void {
-    const margin = numberLine(this.number, "\n").length;
-    this.characters += margin + line.length;
-    this.bytes += margin + Buffer.byteLength(line);
-    const fits = this.characters <= this.wanted.room && this.bytes <= LIMITS.read;
+    const room = Math.min(this.wanted.room, LIMITS.read);
+    const margin = weightOf(numberLine(this.number, "\n"));
+    this.weight += margin + weightOf(line);
+    const fits = this.weight <= room;
     this.shortened = !fits && this.lines.length === 0;
     if (fits) this.lines.push(line);
-    // A UTF-16 unit takes three bytes at most.
-    if (this.shortened) this.lines.push(head(line, Math.min(this.wanted.room, Math.floor(LIMITS.read / 3)) - margin));
+    if (this.shortened) this.lines.push(headWithin(line, room - margin));
     this.full = !fits || this.lines.length >= this.wanted.count;
   }
 }

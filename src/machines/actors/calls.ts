@@ -1,9 +1,9 @@
 /** The two halves of every tool call, whoever makes it: judge it, then run it and commit its one result. */
 import { randomUUID } from "node:crypto";
-import { resultRoom } from "../../context/budget.ts";
+import { resultRoom } from "../../context/room.ts";
 import { printOf } from "../../domain/call-print.ts";
 import type { BodyOf, Refusal } from "../../domain/entries.ts";
-import { gist, head } from "../../domain/excerpt.ts";
+import { gist, headWithin } from "../../domain/excerpt.ts";
 import type { Offer, Policy } from "../../domain/policy.ts";
 import type { OpenCall } from "../../domain/state.ts";
 import type { Plan, ToolContext, ToolOutput } from "../../domain/tool.ts";
@@ -17,7 +17,7 @@ import { anchorRules } from "../../rules/permissions.ts";
 import { refusalOfSight } from "../../rules/sight.ts";
 import type { Ports } from "../ports.ts";
 import type { Cleared } from "../turn-types.ts";
-import { budgetFor } from "./measure.ts";
+import { occupancyOf } from "./measure.ts";
 
 export type Judgement =
   | ({ kind: "allowed" } & Cleared)
@@ -30,19 +30,27 @@ export function callEntry({ tool, arguments: input }: Order, trusted?: true): Bo
 }
 
 export function failure({ call }: OpenCall, text: string, refused?: Refusal): BodyOf<"result"> {
-  return { kind: "result", callId: call.id, tool: call.tool, ok: false, text, summary: gist(text, 160), refused };
+  return {
+    kind: "result",
+    callId: call.id,
+    tool: call.tool,
+    ok: false,
+    text: printable(text),
+    summary: gist(text, 160),
+    refused,
+  };
 }
 
 export function contextFor(ports: Ports, open: OpenCall, signal: AbortSignal, room?: number): ToolContext {
   const { rig, journal } = ports;
   const { state } = journal;
-  const siblings = open.by === "model" ? (state.turn?.round?.calls ?? 1) : 1;
+  const siblings = open.by === "model" ? state.turn?.round?.calls || 1 : 1;
   return {
     key: open.key,
     settings: rig.settings,
     toolset: rig.toolset,
     signal,
-    room: room ?? resultRoom(budgetFor(ports), state, siblings),
+    room: room ?? resultRoom(occupancyOf(ports), siblings),
     blobs: journal.ledger.blobs,
     memo: state.memo,
     inWindow(id): boolean {
@@ -73,7 +81,7 @@ export async function judge(ports: Ports, open: OpenCall, context: ToolContext):
   try {
     plan = await tool.plan(read.input, context);
   } catch (error) {
-    return { kind: "refused", result: failure(open, messageOf(error)) };
+    return { kind: "refused", result: failure(open, headWithin(messageOf(error), context.room)) };
   }
   const objection = by === "model" ? refusalOfPlan(ports, open, plan) : undefined;
   if (objection) return refuse(objection);
@@ -123,7 +131,10 @@ export async function perform(
     const text = isReported ? `The file now has a syntax error: ${plan.breaksSyntax}\n${output.text}` : output.text;
     return resultOf(open, { ...output, text }, context.room);
   } catch (error) {
-    return failure(open, context.signal.aborted ? "Stopped before it finished." : head(messageOf(error), context.room));
+    return failure(
+      open,
+      context.signal.aborted ? "Stopped before it finished." : headWithin(messageOf(error), context.room),
+    );
   }
 }
 
@@ -131,8 +142,10 @@ export async function perform(
 const OVERRUN = 1000;
 
 export function resultOf({ call }: OpenCall, output: ToolOutput, room: number): BodyOf<"result"> {
-  const isCut = output.text.length > room + OVERRUN;
-  const text = isCut ? `${head(output.text, room)}\n[Cut to fit the window. Ask for less at a time.]` : output.text;
+  const isCut = Buffer.byteLength(output.text) > room + OVERRUN;
+  const text = isCut
+    ? `${headWithin(output.text, room)}\n[Cut to fit the window. Ask for less at a time.]`
+    : output.text;
   // Lines that were cut off were not seen.
   const evidence = isCut ? { ...output.evidence, sightings: undefined } : output.evidence;
   return { kind: "result", callId: call.id, tool: call.tool, ...output, text: printable(text), evidence };

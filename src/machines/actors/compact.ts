@@ -9,6 +9,8 @@ import { briefingOf, budgetFor, fixedSize, systemOf, tokensUsed } from "./measur
 
 /** A compaction breaks the prompt cache, so one that frees less of the budget than this waits until it must happen. */
 const WORTHWHILE = 0.1;
+/** In estimated tokens: the digest and a short prompt. */
+const LEAST_USEFUL_ROOM = 400;
 const RELIEVED = { kind: "relieved", notes: { compacted: true } } as const;
 
 /** The request that was just measured knows the real size of an estimated token best. */
@@ -35,6 +37,7 @@ export async function retire(ports: Ports, context: TurnContext): Promise<Verdic
   const result = compaction.retire(ports.journal.state, spaceFor(ports, scale));
   const [before, after] = [tokensUsed(ports, undefined, scale), tokensUsed(ports, result.state, scale)];
   if (after > input) {
+    forgetUselessWindow(ports, scale);
     const need = `This needs about ${after} tokens of context, and the ${window}-token window leaves ${input}.`;
     return ended(
       ending("failed", `${need} Shorten the prompt, raise context_tokens, or use a model with a larger window.`),
@@ -42,6 +45,14 @@ export async function retire(ports: Ports, context: TurnContext): Promise<Verdic
   }
   if (before > input || before - after >= input * WORTHWHILE) commit(ports, result, scale);
   return RELIEVED;
+}
+
+/** A window in which no prompt fits could never be tried again, though its server may get a larger one. */
+function forgetUselessWindow(ports: Ports, scale: number): void {
+  const { journal, rig } = ports;
+  const isLearnt = budgetFor(ports).window < rig.window;
+  if (isLearnt && spaceFor(ports, scale).room < LEAST_USEFUL_ROOM)
+    journal.commit("runtime", { kind: "window", tokens: rig.window });
 }
 
 export async function compactByHand(ports: Ports, retires: boolean): Promise<Report> {

@@ -1,19 +1,25 @@
 /** Opens a turn in the ledger, or picks up a parked one. */
-import { attachmentRoom } from "../../context/budget.ts";
+
+import { attachmentRoom } from "../../context/room.ts";
+import { estimate } from "../../context/size.ts";
 import type { BodyOf } from "../../domain/entries.ts";
-import { head } from "../../domain/excerpt.ts";
+import { headWithin, weightOf } from "../../domain/excerpt.ts";
 import type { Ports } from "../ports.ts";
 import { CANCELLED } from "../turn-setup.ts";
 import { ended, type Opening, type TurnContext, type Verdict } from "../turn-types.ts";
 import { callEntry } from "./calls.ts";
-import { briefingOf, budgetFor } from "./measure.ts";
+import { briefingOf, budgetFor, occupancyOf } from "./measure.ts";
 import { errandsFor } from "./scout.ts";
 import { recover } from "./settle.ts";
+
+/** The share of the budget that attachments leave for what the runtime reads next. */
+const LEFT_FOR_THE_SCOUT = 0.15;
 
 export async function enter(ports: Ports, { start }: TurnContext, signal: AbortSignal): Promise<Verdict<"enter">> {
   if (start.kind === "cancel") return ended(CANCELLED);
   // A turn is left open only when the disk refused its ending.
   if (start.kind === "prompt" && ports.journal.state.turn) await recover(ports, signal);
+  signal.throwIfAborted();
   const verdict =
     start.kind === "prompt" ? open(ports, start) : ({ kind: "answered", notes: { answer: start.answer } } as const);
   await ports.rig.prepareTools();
@@ -24,7 +30,7 @@ function open(ports: Ports, { prompt, preferences, order }: Opening): Verdict<"e
   const { journal, rig } = ports;
   if (rig.model && !order) brief(ports);
   if (preferences) journal.commit("user", { kind: "preferences", preferences });
-  journal.commit("user", { ...prompt, attachments: fitted(ports, prompt.attachments) });
+  journal.commit("user", { ...prompt, attachments: fitted(ports, prompt) });
   if (!order) return { kind: errandsFor(ports) ? "scout" : "ready" };
   journal.commit(order.by, callEntry(order, order.trusted));
   return { kind: "direct" };
@@ -36,15 +42,15 @@ function brief({ journal, rig }: Ports): void {
   else if (briefing.window !== rig.window) journal.commit("runtime", { ...briefingOf(rig), system: briefing.system });
 }
 
-type Attachments = BodyOf<"prompt">["attachments"];
-
-function fitted(ports: Ports, attachments: Attachments): Attachments {
-  let left = attachmentRoom(budgetFor(ports), ports.journal.state);
+function fitted(ports: Ports, { text: prompt, attachments }: BodyOf<"prompt">): BodyOf<"prompt">["attachments"] {
+  if (attachments.length === 0) return attachments;
+  const coming = estimate(prompt) + budgetFor(ports).input * LEFT_FOR_THE_SCOUT;
+  let left = attachmentRoom(occupancyOf(ports, coming), attachments.length) * attachments.length;
   const shortestFirst = attachments.toSorted((a, b) => a.text.length - b.text.length);
   const kept = new Map(
     shortestFirst.map((attachment, at) => {
-      const text = head(attachment.text, Math.floor(left / (attachments.length - at)));
-      left -= text.length;
+      const text = headWithin(attachment.text, left / (attachments.length - at));
+      left -= weightOf(text);
       return [attachment, text];
     }),
   );

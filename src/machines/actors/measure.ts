@@ -1,5 +1,7 @@
 /** The session's budget, and the size of what it would send, as things now stand. */
+
 import { type Budget, budgetOf } from "../../context/budget.ts";
+import type { Occupancy } from "../../context/room.ts";
 import { estimate, scaleOf, sizeOf } from "../../context/size.ts";
 import type { BodyOf } from "../../domain/entries.ts";
 import type { SessionState } from "../../domain/state.ts";
@@ -25,4 +27,8 @@ export function fixedSize(ports: Ports): number {
 
 export function tokensUsed(ports: Ports, state: SessionState = ports.journal.state, scale = scaleOf(state)): number {
   return Math.ceil((fixedSize(ports) + sizeOf(state.window)) * scale);
+}
+
+export function occupancyOf(ports: Ports, coming = 0): Occupancy {
+  return { budget: budgetFor(ports), state: ports.journal.state, fixed: fixedSize(ports) + coming };
 }

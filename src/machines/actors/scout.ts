@@ -1,7 +1,7 @@
 /** Before the model's first request, the runtime itself reads, recalls and searches. */
-import { attachmentRoom, scoutRoom } from "../../context/budget.ts";
+import { attachmentRoom, roomWithin, scoutShare } from "../../context/room.ts";
 import type { BodyOf } from "../../domain/entries.ts";
-import { head } from "../../domain/excerpt.ts";
+import { head, weightOf } from "../../domain/excerpt.ts";
 import { isImagePath } from "../../domain/images.ts";
 import type { OpenCall } from "../../domain/state.ts";
 import { type Order, type Reference, referencesIn } from "../../rules/direct.ts";
@@ -11,11 +11,15 @@ import { namesCode } from "../../rules/route.ts";
 import type { Ports } from "../ports.ts";
 import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
 import { callEntry, contextFor, failure, judge, perform } from "./calls.ts";
-import { budgetFor } from "./measure.ts";
+import { budgetFor, occupancyOf } from "./measure.ts";
 import { warm } from "./prepare.ts";
 
 /** A pasted log is a prompt too, and its start says what it is about. */
 const LONGEST_QUESTION = 4000;
+/** The tokens of the note that follows the passages. */
+const QUESTION_AGAIN = 70;
+/** The tokens of one recalled passage. */
+const LEAST_RECALLED = 150;
 
 interface Errands {
   references: Reference[];
@@ -40,24 +44,25 @@ export async function scout(ports: Ports, _: TurnContext, signal: AbortSignal): 
   const { journal, rig } = ports;
   const { references = [], recalls, searches } = errandsFor(ports) ?? {};
   const question = head(journal.turn.prompt, LONGEST_QUESTION);
-  const budget = budgetFor(ports);
+  const share = scoutShare(budgetFor(ports));
   void warm(ports, signal);
 
   const reads = (await Promise.all(references.map((each) => readFor(ports, each, signal)))).flat();
-  let room = scoutRoom(budget);
+  const readRoom = attachmentRoom(occupancyOf(ports, recalls ? LEAST_RECALLED : 0), reads.length || 1);
+  let left = share;
   for (const read of reads) {
-    const result = await observe(ports, read, attachmentRoom(budget, journal.state) / reads.length, signal);
+    const result = await observe(ports, read, readRoom, signal);
     if (!result.ok) ports.publish({ type: "warning", text: result.text });
-    room -= result.text.length;
+    left -= weightOf(result.text);
   }
   if (recalls) {
     const order = { tool: "Recollect", arguments: { question } };
-    room -= (await observe(ports, order, scoutRoom(budget) / 3, signal)).text.length;
+    left -= weightOf((await observe(ports, order, roomWithin(occupancyOf(ports), share / 3), signal)).text);
   }
   // A task that attaches its files has said where to look.
   const isDirected = reads.length > 0 && journal.turn.terms.route === "task";
-  if (!searches || isDirected || room < scoutRoom(budget) / 4)
-    return rig.model ? { kind: "ready" } : noModel(ports, "");
+  if (!searches || isDirected || left < share / 4) return rig.model ? { kind: "ready" } : noModel(ports, "");
+  const room = roomWithin(occupancyOf(ports, QUESTION_AGAIN), left);
   const found = await observe(ports, { tool: "Scout", arguments: { question } }, room, signal);
   return rig.model ? { kind: "ready" } : noModel(ports, found.text);
 }
@@ -80,7 +85,7 @@ async function observe(ports: Ports, order: Order, room: number, signal: AbortSi
   signal.throwIfAborted();
   journal.commit("runtime", callEntry(order));
   const open = journal.turn.open.at(-1) as OpenCall;
-  const context = contextFor(ports, open, signal, Math.floor(room));
+  const context = contextFor(ports, open, signal, room);
   const judged = await judge(ports, open, context);
   const isRead = judged.kind === "allowed" && judged.plan.effect === "read";
   const refusal = judged.kind === "refused" ? judged.result : failure(open, "Not run.", "not_run");

@@ -1,4 +1,5 @@
 /** Fits a long list into a result, and says how to get the rest. */
+import { weightOf } from "../../domain/excerpt.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Found } from "../../workspace/ripgrep.ts";
 
@@ -10,12 +11,12 @@ export function pageOf<Entry>(
   entries: readonly Entry[],
   skip: number,
   room: number,
-  sizeOf: (entry: Entry) => number,
+  textOf: (entry: Entry) => string,
 ): Entry[] {
   let left = Math.min(room, LIMITS.read) - NOTICE_ROOM;
   const rest = entries.slice(skip);
   const end = rest.findIndex((entry) => {
-    left -= sizeOf(entry) + 1;
+    left -= weightOf(`${textOf(entry)}\n`);
     return left < 0;
   });
   return end < 0 ? rest : rest.slice(0, Math.max(end, 1));

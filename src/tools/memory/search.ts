@@ -1,6 +1,8 @@
 /** MemorySearch: literal keywords over the notes and transcripts of every session. */
+
 import * as z from "zod";
 import type { Memory, MemoryFile } from "../../domain/archive.ts";
+import { weightOf } from "../../domain/excerpt.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../domain/tool.ts";
 import { excerptAt, foldCase } from "../recall/literal.ts";
 
@@ -47,18 +49,20 @@ export function memorySearchTool(memory: Memory): Tool<Input, Input> {
 async function search(memory: Memory, input: Input, { room, signal }: ToolContext): Promise<ToolOutput> {
   const { offset = 0, limit = DEFAULTS.limit } = input;
   const width = Math.min(LONGEST_LINE, Math.floor(room / 4));
-  let [text, seen, shown] = ["", 0, 0];
+  let [text, weight, seen, shown] = ["", 0, 0, 0];
   let previous: Hit | undefined;
   for await (const hit of hitsIn(memory, input, signal)) {
     seen += 1;
     if (seen <= offset) continue;
-    const fits = (part: string): boolean => text.length + part.length <= room - FOOTER;
+    const fits = (part: string): boolean => weight + weightOf(part) <= room - FOOTER;
     const whole = render(hit, previous, width);
     if (shown === limit || (previous && !fits(whole))) {
       return output(`${text}\n\n[More lines match. Continue with offset ${offset + shown}.]`, shown);
     }
     previous = fits(whole) ? hit : { ...hit, before: [], after: [] };
-    text += previous === hit ? whole : render(previous, undefined, width);
+    const part = previous === hit ? whole : render(previous, undefined, width);
+    text += part;
+    weight += weightOf(part);
     shown += 1;
   }
   if (shown > 0) return output(text, shown);

@@ -1,6 +1,8 @@
 /** RecallGet: the exact text at an address, a page at a time. */
+
 import * as z from "zod";
 import type { Archive, Passage } from "../../domain/archive.ts";
+import { headWithin } from "../../domain/excerpt.ts";
 import type { Tool, ToolOutput } from "../../domain/tool.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
 import { labelOf, provenance, SessionId } from "./citing.ts";
@@ -48,8 +50,9 @@ function pageOf(passage: Passage, source: string, { offset = 0, limit }: Input, 
     throw new TurnstileError("usage", `The message has only ${text.length} characters. Use a smaller offset.`);
   }
   const header = `${source}${labelOf(passage)}\n`;
-  const size = Math.max(SHORTEST_PAGE, Math.min(limit ?? room, room - header.length - FOOTER));
   const from = boundary(text, offset);
+  const fitting = headWithin(text.slice(from), room - header.length - FOOTER).length;
+  const size = Math.max(SHORTEST_PAGE, Math.min(limit ?? fitting, fitting));
   const to = Math.min(text.length, boundary(text, from + size));
   const footer = to < text.length ? `\n[${text.length - to} more characters. Continue with offset ${to}.]` : "";
   return {

@@ -1,6 +1,8 @@
 /** Recollect: the runtime's own recall, for a model too weak to think of it. It says nothing unless the match is good. */
+
 import * as z from "zod";
 import type { Archive, History, Passage } from "../../domain/archive.ts";
+import { headWithin, weightOf } from "../../domain/excerpt.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../domain/tool.ts";
 import { labelOf } from "./citing.ts";
 import { excerptAt } from "./literal.ts";
@@ -58,13 +60,13 @@ function choose(matches: readonly Match[], words: readonly string[], room: numbe
     const label = `\n\n${labelOf(passage)}\n`;
     const width = Math.min(EXCERPT_WIDTH, left - label.length - "……".length);
     if (chosen.length === MOST_EXCERPTS || score < floor || width < EXCERPT_WIDTH / 4) break;
-    const excerpt = excerptAt(passage.text, at, width);
+    const excerpt = headWithin(excerptAt(passage.text, at, width), left - weightOf(label));
     // The same question asked before, or the same fact again, has no new word in it.
     const news = tellingWords(excerpt).filter((word) => !known.has(word));
     if (news.length === 0) continue;
     for (const word of news) known.add(word);
     chosen.push(label + excerpt);
-    left -= label.length + excerpt.length;
+    left -= weightOf(label + excerpt);
     floor ||= score * CLOSE_BEHIND;
   }
   return chosen;

@@ -1,6 +1,8 @@
 /** RecallSearch: finds literal text anywhere in a session's history. */
+
 import * as z from "zod";
 import type { Archive, History, Passage } from "../../domain/archive.ts";
+import { weightOf } from "../../domain/excerpt.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../domain/tool.ts";
 import { labelOf, provenance, SessionId } from "./citing.ts";
 import { excerptAt, foldCase } from "./literal.ts";
@@ -74,7 +76,7 @@ function report({ page, total }: Found, source: string, { offset = 0 }: Input, c
   }
   let room = context.room - source.length - FRAME;
   const shown = page.filter((hit, index) => {
-    room -= hit.length + 2;
+    room -= weightOf(`${hit}\n\n`);
     return index === 0 || room >= 0;
   });
   const next = offset + shown.length;
