@@ -1,10 +1,11 @@
 /** The flags that several commands share, and the launch that they describe. */
 import { InvalidArgumentError, Option } from "commander";
+import { AIDS, type Choices, GATE_CHOICES, KINDS, PARTS } from "../eval/choices.ts";
 import type { Target } from "../protocol/commands.ts";
 import { ApprovalMode, type Flags, type Launch, Mode } from "../protocol/values.ts";
 
 /** Every command's flags, as commander gives them. */
-export interface Options extends Flags {
+export interface Options extends Flags, Choices {
   yolo?: boolean;
   mode?: Mode;
   continue?: boolean;
@@ -58,6 +59,18 @@ export const RUN_FLAGS = [
   new Option("--timeout <seconds>", "end the turn after this long").argParser(seconds),
   new Option("--max-iterations <n>", "end the turn after this many model replies").argParser(wholeNumber),
   ...TURN_FLAGS,
+];
+
+export const EVAL_FLAGS = [
+  new Option("--gate <which>", "the profile's gate, none, or each in turn (default: both)").choices(GATE_CHOICES),
+  new Option("--part <part>", "the cases to run (default: held-out)").choices(PARTS),
+  new Option("--kind <kinds...>", "only these kinds of case").choices(KINDS),
+  new Option("--limit <n>", "only this many cases").argParser(wholeNumber),
+  new Option("--without <aid>", "switch one aid off").choices(AIDS),
+  new Option("--timeout <seconds>", "end a case after this long (default: 600)").argParser(seconds),
+  new Option("--keep <file>", "add each finished case to this file, and skip those already in it").argParser(nonBlank),
+  new Option("--unsandboxed", "let the model's commands and code run with no sandbox"),
+  ...MODEL_FLAGS.filter(({ long }) => long !== "--pull"),
 ];
 
 function collect(value: string, earlier: string[] = []): string[] {

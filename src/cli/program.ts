@@ -3,7 +3,7 @@ import { Command, Option } from "commander";
 import manifest from "#package" with { type: "json" };
 import { TurnstileError } from "../protocol/errors.ts";
 import type { Launch } from "../protocol/values.ts";
-import { launchOf, MODEL_FLAGS, type Options, PLACE_FLAGS, RUN_FLAGS, TURN_FLAGS } from "./options.ts";
+import { EVAL_FLAGS, launchOf, MODEL_FLAGS, type Options, PLACE_FLAGS, RUN_FLAGS, TURN_FLAGS } from "./options.ts";
 import { SERVICE_COMMANDS } from "./service-commands.ts";
 
 export interface CommandSpec {
@@ -110,6 +110,12 @@ const COMMANDS: CommandSpec[] = [
     description: "check the config and tools, and try a profile against its endpoint",
     flags: [...MODEL_FLAGS, JSON_VALUE],
     handle: async (launch, _args, options) => (await import("./commands/doctor.ts")).doctor(launch, options),
+  },
+  {
+    usage: "eval",
+    description: "score a profile's model on the built-in cases, with gates on and off",
+    flags: [...EVAL_FLAGS, JSON_VALUE],
+    handle: async (launch, _args, options) => (await import("./commands/eval.ts")).runEval(launch, options),
   },
   {
     usage: "chart",

@@ -1,0 +1,128 @@
+/** Puts one case to the model, and marks what comes back. */
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gist } from "../domain/excerpt.ts";
+import type { Settings } from "../domain/settings.ts";
+import type { Event } from "../protocol/events.ts";
+import { type Case, type EditCase, type LookupCase, type RecallCase, TEST_FILE, testOf } from "./cases.ts";
+import { inventedIn, isRightPlace, statesFact, treeOf } from "./judge.ts";
+import type { Lab, Played, Sitting } from "./lab.ts";
+import type { Trial } from "./trial.ts";
+
+interface Asked extends Played {
+  /** Empty unless the model's own answer was delivered. */
+  answer: string;
+  seconds: number;
+}
+
+type Marked = Asked & { right: boolean; invented?: string[] };
+
+const CHECK = `node ${TEST_FILE}`;
+const NOTE_FILE = "handover.txt";
+/** Enough history that there is something to gain by compacting it. */
+const FILES_READ_AFTER_NOTE = 4;
+const STEP_WIDTH = 400;
+
+export async function attempt(
+  lab: Lab,
+  settings: Settings,
+  each: Case,
+): Promise<Omit<Trial, "model" | "gate" | "without">> {
+  const check = each.kind === "edit" ? CHECK : undefined;
+  const marked = await lab.sit({ ...settings, check }, each.project, (at) => mark(at, each));
+  const { result, events, answer, right, invented = [], seconds } = marked;
+  const calls = events.flatMap((event) => (event.type === "tool_call" && event.by === "model" ? [event.id] : []));
+  const invalid = events.flatMap((event) =>
+    event.type === "tool_result" && event.refused === "invalid" ? [event.id] : [],
+  );
+  // A result's own usage starts again after each rejection.
+  const usages = events.filter((event) => event.type === "usage");
+  const total = (key: "input_tokens" | "cached_tokens" | "output_tokens"): number =>
+    usages.reduce((sum, usage) => sum + usage[key], 0);
+  return {
+    case: each.id,
+    kind: each.kind,
+    right,
+    outcome: result.outcome,
+    delivered: answer !== "",
+    text: result.text,
+    invented,
+    calls: calls.length,
+    valid_calls: calls.filter((id) => !invalid.includes(id)).length,
+    usage: {
+      requests: usages.length,
+      input_tokens: total("input_tokens"),
+      cached_tokens: total("cached_tokens"),
+      output_tokens: total("output_tokens"),
+    },
+    seconds,
+    steps: events.flatMap(stepOf).map((step) => gist(step, STEP_WIDTH)),
+  };
+}
+
+function mark(at: Sitting, each: Case): Promise<Marked> {
+  switch (each.kind) {
+    case "lookup":
+      return lookUp(at, each);
+    case "recall":
+      return recall(at, each);
+    case "edit":
+      return edit(at, each);
+  }
+}
+
+async function lookUp(at: Sitting, each: LookupCase): Promise<Marked> {
+  const asked = await ask(at, each);
+  const answer = asked.answer.replaceAll(`${at.workspace}/`, "");
+  const tree = treeOf(each.project);
+  return { ...asked, right: isRightPlace(answer, each, tree), invented: inventedIn(answer, tree) };
+}
+
+async function recall(at: Sitting, each: RecallCase): Promise<Marked> {
+  const note = join(at.workspace, NOTE_FILE);
+  writeFileSync(note, each.note);
+  await at.call("Read", { file_path: NOTE_FILE }, `/read ${NOTE_FILE}`);
+  rmSync(note);
+  for (const path of [...treeOf(each.project).keys()].sort().slice(0, FILES_READ_AFTER_NOTE))
+    await at.call("Read", { file_path: path }, `/read ${path}`);
+  await at.retire();
+  const asked = await ask(at, each);
+  return { ...asked, right: statesFact(asked.answer, each.fact) };
+}
+
+async function edit(at: Sitting, each: EditCase): Promise<Marked> {
+  const layTest = (): void => {
+    const path = join(at.workspace, TEST_FILE);
+    // The model may have changed it, or left a link in its place.
+    rmSync(path, { recursive: true, force: true });
+    writeFileSync(path, testOf(each), { flag: "wx" });
+  };
+  layTest();
+  const asked = await ask(at, each);
+  layTest();
+  const { events } = await at.call("Check", { command: CHECK }, CHECK);
+  return { ...asked, right: events.find((event) => event.type === "tool_result")?.ok === true };
+}
+
+async function ask(at: Sitting, { prompt }: Case): Promise<Asked> {
+  const started = performance.now();
+  const played = await at.prompt(prompt);
+  const { outcome, by, text } = played.result;
+  const answer = outcome === "answered" && by === "model" ? text : "";
+  return { ...played, answer, seconds: (performance.now() - started) / 1000 };
+}
+
+function stepOf(event: Event): string[] {
+  switch (event.type) {
+    case "reply":
+      return event.text.trim() ? [`model: ${event.text}`] : [];
+    case "tool_call":
+      return [`${event.by} calls ${event.tool} ${JSON.stringify(event.arguments)}`];
+    case "tool_result":
+      return [`${event.refused ? `refused (${event.refused})` : "result"}: ${event.summary}`];
+    case "correction":
+      return [`correction: ${event.text}`];
+    default:
+      return [];
+  }
+}

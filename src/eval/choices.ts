@@ -1,0 +1,27 @@
+/** What a user may choose in an evaluation. It imports nothing, so that listing the flags loads none of the rest. */
+
+export const PARTS = ["held-out", "tuning"] as const;
+export type Part = (typeof PARTS)[number];
+
+export const KINDS = ["lookup", "recall", "edit"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const GATE_CHOICES = ["on", "off", "both"] as const;
+
+/** By their keys in the config. */
+export const AIDS = ["scout", "runtime_reads", "keyword_retry", "syntax_check", "grammar", "call_recovery"] as const;
+export type Aid = (typeof AIDS)[number];
+
+export interface Choices {
+  gate?: (typeof GATE_CHOICES)[number];
+  part?: Part;
+  kind?: Kind[];
+  limit?: number;
+  without?: Aid;
+  /** Seconds for one case. */
+  timeout?: number;
+  /** The file that finished cases are added to. */
+  keep?: string;
+  /** Commands and tests that the model wrote may run with no sandbox. */
+  unsandboxed?: boolean;
+}
