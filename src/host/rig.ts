@@ -1,6 +1,7 @@
 /** Puts a session's rig together from a client's launch and the config as it now stands. */
 import { basename } from "node:path";
 import { systemPrompt } from "../context/wording.ts";
+import type { Preferences } from "../domain/entries.ts";
 import type { Ledger } from "../domain/ledger.ts";
 import type { Profile, Settings } from "../domain/settings.ts";
 import type { SessionState } from "../domain/state.ts";
