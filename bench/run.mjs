@@ -1,0 +1,19 @@
+// `npm run bench [-- NAME...]`: every benchmark, or those named. Run it on a quiet machine.
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+const ALL = ["overhead", "decode", "scout", "shell", "tui", "mcp", "service", "ledger", "replies"];
+const names = process.argv.length > 2 ? process.argv.slice(2) : ALL;
+const unknown = names.find((name) => !ALL.includes(name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from ${ALL.join(", ")}.`);
+  process.exit(2);
+}
+
+for (const name of names) {
+  console.log(`\n== ${name}`);
+  const { status } = spawnSync(process.execPath, [fileURLToPath(new URL(`${name}.mjs`, import.meta.url))], {
+    stdio: "inherit",
+  });
+  if (status !== 0) process.exitCode = 1;
+}
