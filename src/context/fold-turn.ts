@@ -6,6 +6,8 @@ import type { OpenCall, Round, TurnState } from "../domain/state.ts";
 
 /** Enough to see a cycle go round twice. */
 const ROUNDS_KEPT = 10;
+/** Each compaction stores them all, so with no bound a long turn would take quadratic space. */
+const COMMANDS_KEPT = 200;
 const VIOLATIONS: ReadonlySet<string> = new Set(["closed", "search_spent", "lookup", "read_only"]);
 
 export function foldTurn(turn: TurnState | undefined, entry: Entry): TurnState | undefined {
@@ -45,7 +47,7 @@ export function foldTurn(turn: TurnState | undefined, entry: Entry): TurnState |
   }
 }
 
-function openedBy({ terms, text }: EntryOf<"prompt">): TurnState {
+function openedBy({ terms, text, attachments, images }: EntryOf<"prompt">): TurnState {
   return {
     terms,
     prompt: text,
@@ -57,7 +59,7 @@ function openedBy({ terms, text }: EntryOf<"prompt">): TurnState {
     reads: 0,
     hits: [],
     leads: [],
-    informed: false,
+    informed: attachments.length + images.length > 0,
     helped: [],
     corrections: {},
     bounced: [],
@@ -103,8 +105,10 @@ function afterResult(turn: TurnState, entry: EntryOf<"result">): TurnState {
     hits: turn.hits.map((hit) => (read.includes(hit.path) ? { ...hit, read: true } : hit)),
     informed: turn.informed || read.length > 0 || entry.evidence?.recalled === true,
     changed: changed.length > 0 ? [...new Set([...turn.changed, ...changed])] : turn.changed,
-    commands: entry.command ? [...turn.commands, entry.command] : turn.commands,
+    commands: entry.command ? [...turn.commands.slice(1 - COMMANDS_KEPT), entry.command] : turn.commands,
     unchecked: turn.unchecked || changed.length > 0,
+    check:
+      turn.check?.passed === false && open.started?.effect === "execute" ? { ...turn.check, stale: true } : turn.check,
   };
   return open.by === "model" ? afterModelResult(next, open.call, entry) : afterObservation(next, entry);
 }

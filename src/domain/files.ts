@@ -58,12 +58,18 @@ export interface ImageRef {
   height: number;
 }
 
+/** The very file or folder that a path names, else the files whose paths end with it. */
+export interface Location {
+  files: string[];
+  folder: boolean;
+}
+
 /** What the turn itself needs of the disk. */
 export interface Workspace {
   /** The blob hash of the file's bytes, or a stamp for one too large to edit. Undefined when it is no regular file. */
   version(path: string): Promise<string | undefined>;
-  /** What a path in an answer or a prompt may mean: that very file or folder, else the files whose paths end with it. */
-  locate(written: string, signal: AbortSignal): Promise<{ files: string[]; folder: boolean }>;
+  /** What each path in an answer or a prompt may mean. The workspace is walked once at most. */
+  locate(written: readonly string[], signal: AbortSignal): Promise<Map<string, Location>>;
   /**
    * Takes back changes, given oldest first. It changes nothing, and throws a `TurnstileError` that says why,
    * if a file has changed since or git's HEAD is no longer each of `heads`.

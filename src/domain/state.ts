@@ -67,7 +67,7 @@ export interface TurnState {
   hits: (Place & { read: boolean })[];
   /** Where the scout would look. */
   leads: Place[];
-  /** Something was read or recalled in this turn, by anyone. */
+  /** Something was attached, read or recalled in this turn, by anyone. */
   informed: boolean;
   /** The files that the runtime has tried to read for the model. */
   helped: string[];
@@ -75,10 +75,12 @@ export interface TurnState {
   /** Digests of the calls that went back for breaking a file's syntax. */
   bounced: string[];
   changed: string[];
+  /** The latest. */
   commands: CommandRun[];
   /** Files have changed since the check last ran. */
   unchecked: boolean;
-  check?: { passed: boolean; text: string };
+  /** `stale`: it failed, and a command has run since, which may have mended what no snapshot covers. */
+  check?: { passed: boolean; text: string; stale?: true };
   /** The latest result of a call that the model did not make. */
   observed?: { ok: boolean; text: string };
 }

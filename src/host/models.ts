@@ -11,6 +11,8 @@ const WINDOW_TRUSTED_MS = 10_000;
 
 interface Pooled {
   model: Model;
+  /** The model's own copy. */
+  settings: Settings;
   window?: { tokens: number; at: number };
 }
 
@@ -25,15 +27,22 @@ export class ModelPool {
   async modelFor(profile: Profile, settings: Settings): Promise<{ model: Model; window: number }> {
     // The rest of a profile is the runtime's business, and changes nothing in the back end.
     const { name, gate, tools, scout, maxOutputTokens, ...backend } = profile;
-    const key = JSON.stringify([backend, settings.aids.grammar, settings.aids.callRecovery, settings.pull]);
-    const pooled = this.#pooled.get(key) ?? { model: this.#create(profile, settings) };
-    this.#pooled.set(key, pooled);
+    const key = JSON.stringify([backend, settings.aids.grammar, settings.aids.callRecovery]);
+    const pooled = this.#pooled.get(key) ?? this.#add(key, profile, { ...settings });
+    // Any client's leave to download a model holds for that model.
+    pooled.settings.pull ||= settings.pull;
     if (profile.contextTokens) return { model: pooled.model, window: profile.contextTokens };
     if (!pooled.window || Date.now() - pooled.window.at > WINDOW_TRUSTED_MS) {
       const tokens = (await pooled.model.window()) ?? pooled.window?.tokens ?? ASSUMED_WINDOW;
       pooled.window = { tokens, at: Date.now() };
     }
     return { model: pooled.model, window: pooled.window.tokens };
+  }
+
+  #add(key: string, profile: Profile, settings: Settings): Pooled {
+    const pooled = { model: this.#create(profile, settings), settings };
+    this.#pooled.set(key, pooled);
+    return pooled;
   }
 
   async close(): Promise<void> {

@@ -82,6 +82,7 @@ export const sessionChart = setup({
         cancel: { actions: "tellTurn" },
         answer: { actions: "tellTurn" },
         attendance: { actions: "tellTurn" },
+        consulted: { actions: "tellTurn" },
         // Left alone, a turn that waits for approval parks, and the cancel comes too late to matter. Any other is cancelled.
         close: { actions: ["noteClosing", "leaveTurn", "cancelTurn"] },
       },

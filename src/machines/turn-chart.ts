@@ -12,7 +12,7 @@ export const turnChart = turnSetup.createMachine({
     batch: [],
     stopping: false,
   }),
-  on: { attendance: { actions: "takeAttendance" } },
+  on: { attendance: { actions: "takeAttendance" }, consulted: { actions: "countRequest" } },
   initial: "active",
   states: {
     active: {
@@ -35,7 +35,12 @@ export const turnChart = turnSetup.createMachine({
 
             preparing: {
               id: "preparing",
-              ...step("prepare", { fits: "generating", pressed: "compacting", ended: "#settling" }),
+              ...step("prepare", {
+                fits: "generating",
+                pressed: "compacting",
+                changed: "verifying",
+                ended: "#settling",
+              }),
             },
 
             compacting: {
@@ -98,6 +103,7 @@ export const turnChart = turnSetup.createMachine({
                   more: "planning",
                   round: "#preparing",
                   repeating: "#correcting",
+                  changed: "#verifying",
                   ended: "#settling",
                 }),
               },
@@ -114,7 +120,10 @@ export const turnChart = turnSetup.createMachine({
               }),
             },
 
-            verifying: effect("verify", { flawed: "correcting", steered: "preparing", ended: "#settling" }),
+            verifying: {
+              id: "verifying",
+              ...effect("verify", { flawed: "correcting", steered: "preparing", ended: "#settling" }),
+            },
 
             correcting: { id: "correcting", ...step("correct", { told: "preparing" }) },
           },

@@ -2,7 +2,15 @@
 import { assign, type DoneActorEvent, type ErrorActorEvent, fromPromise, raise, setup } from "xstate";
 import { messageOf } from "../protocol/errors.ts";
 import { ending } from "../rules/endings.ts";
-import type { StepName, TurnContext, TurnEvent, TurnInput, Verdict, Verdicts } from "./turn-types.ts";
+import {
+  type StepName,
+  type TurnContext,
+  type TurnEvent,
+  type TurnInput,
+  type Verdict,
+  type Verdicts,
+  withRequest,
+} from "./turn-types.ts";
 
 export const CANCELLED = ending("cancelled", "Cancelled.");
 /** How long an effect may take to stop before the turn ends without its result. */
@@ -30,6 +38,9 @@ export const turnSetup = setup({
     takeNotes: assign(({ event }) => verdictIn(event).notes ?? {}),
     takeAnswer: assign(({ event }) => (event.type === "answer" ? { answer: event.answer } : {})),
     takeAttendance: assign(({ event }) => (event.type === "attendance" ? { attended: event.attended } : {})),
+    countRequest: assign(({ context, event }) =>
+      event.type === "consulted" ? { usage: withRequest(context.usage, event.usage) } : {},
+    ),
     dropQuestion: assign({ question: undefined }),
     renewRetries: assign({ retries: 0 }),
     noteCancel: assign(({ event }) => ({

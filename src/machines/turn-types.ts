@@ -1,10 +1,10 @@
 /** What the turn chart holds and hears, and the verdicts of its steps. */
 import type { BodyOf, Preferences } from "../domain/entries.ts";
 import type { ModelRequest } from "../domain/model.ts";
-import type { OpenCall } from "../domain/state.ts";
+import type { OpenCall, TurnState } from "../domain/state.ts";
 import type { Clearance, Plan } from "../domain/tool.ts";
 import type { Answer, Question, Usage } from "../protocol/values.ts";
-import type { Correction } from "../rules/answers.ts";
+import { type Correction, isCheckDue } from "../rules/answers.ts";
 import type { Order } from "../rules/direct.ts";
 import type { Ending } from "../rules/endings.ts";
 
@@ -53,20 +53,24 @@ export interface TurnContext extends TurnInput {
 }
 
 export type TurnEvent =
-  { type: "cancel"; ending?: Ending } | { type: "answer"; answer: Answer } | { type: "attendance"; attended: boolean };
+  | { type: "cancel"; ending?: Ending }
+  | { type: "answer"; answer: Answer }
+  | { type: "attendance"; attended: boolean }
+  /** A tool has put a question of its own to the model. */
+  | { type: "consulted"; usage: Omit<Usage, "requests"> };
 
 /** Each step of the chart, and what it may conclude. */
 export interface Verdicts {
   enter: "scout" | "direct" | "ready" | "answered" | "ended";
   scout: "ready" | "ended";
-  prepare: "fits" | "pressed" | "ended";
+  prepare: "fits" | "pressed" | "changed" | "ended";
   swap: "relieved" | "insufficient";
   retire: "relieved" | "ended";
   generate: "calls" | "answer" | "transient" | "exhausted" | "overflow" | "ended";
   plan: "allowed" | "needsApproval" | "needsReply" | "refused";
   decide: "approved" | "redirected" | "ended";
   execute: "done";
-  advance: "more" | "round" | "repeating" | "ended";
+  advance: "more" | "round" | "repeating" | "changed" | "ended";
   check: "changed" | "unread" | "flawed" | "steered" | "ended";
   verify: "flawed" | "steered" | "ended";
   correct: "told";
@@ -85,3 +89,21 @@ export const ended = (ending: Ending): { kind: "ended"; notes: Partial<TurnConte
   kind: "ended",
   notes: { ending },
 });
+
+/** The model has done all that it will. If it changed files, the project's check runs before this ending. */
+export const finished = (
+  turn: TurnState,
+  ending: Ending,
+): { kind: "changed" | "ended"; notes: Partial<TurnContext> } => ({
+  kind: isCheckDue(turn) ? "changed" : "ended",
+  notes: { ending },
+});
+
+export function withRequest(sum: Usage, more: Omit<Usage, "requests">): Usage {
+  return {
+    requests: sum.requests + 1,
+    input_tokens: sum.input_tokens + more.input_tokens,
+    cached_tokens: sum.cached_tokens + more.cached_tokens,
+    output_tokens: sum.output_tokens + more.output_tokens,
+  };
+}

@@ -104,7 +104,11 @@ function once(turn: TurnState, reason: CorrectionKind, text: string, summary: st
 
 const hopeless = (end: Ending): AnswerVerdict => ({ kind: "hopeless", ending: end });
 
-/** The project's check outranks any claim of success. `fresh` says that it has just run. */
+export function isCheckDue({ terms, unchecked, check }: TurnState): boolean {
+  return Boolean(terms.check) && (unchecked || check?.stale === true);
+}
+
+/** The project's check outranks any claim of success. `fresh` says that it has just run, on changed files. */
 export function judgeCheck(turn: TurnState, fresh: boolean): AnswerVerdict | undefined {
   if (!turn.terms.check || !turn.check || turn.check.passed) return undefined;
   if (fresh && (turn.corrections.check ?? 0) < CHECK_CORRECTIONS) {

@@ -10,7 +10,7 @@ import { versionOf } from "../workspace/version.ts";
 import { undenied } from "./files/denied.ts";
 import { globFilter } from "./files/globs.ts";
 import { pageOf, searchNotices } from "./files/page.ts";
-import { type FileHits, type Line, type Query, search } from "./files/search.ts";
+import { type FileHits, type Line, passedOver, type Query, search } from "./files/search.ts";
 import { existing, failure } from "./files/target.ts";
 import { standingOf } from "./scout/source.ts";
 
@@ -75,7 +75,8 @@ export const grepTool: Tool<Input, Search> = {
     const isFolder = (await existing(path, context)).isDirectory();
     const [fits, allowed] = [glob && isFolder ? globFilter(glob, path) : undefined, undenied(settings)];
     const keep = (file: string): boolean => (fits?.(file) ?? true) && allowed(file);
-    const { items, stopped, remark } = await search(query, { paths: [path], keep, signal }, settings);
+    const scope = { paths: [path], keep, signal };
+    const { items, stopped, remark } = await search(query, scope, settings);
     const files = sourceFirst(items);
 
     const room = context.room - (remark?.length ?? 0);
@@ -83,6 +84,7 @@ export const grepTool: Tool<Input, Search> = {
     const text = [
       ...(remark ? [remark] : []),
       ...(files.length > 0 ? listing.lines : ["No matches. Try one shorter name, or a wider path."]),
+      ...(files.length === 0 && isFolder ? await passedOver(scope, settings) : []),
       ...searchNotices(skip, listing.shown, listing.total, stopped),
     ].join("\n");
     const matches = files.reduce((sum, file) => sum + matchesIn(file), 0);

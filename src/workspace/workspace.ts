@@ -1,7 +1,7 @@
 /** The `Workspace` port, on the real disk. */
 import { type Stats, statSync } from "node:fs";
 import { normalize } from "node:path";
-import type { Blobs, Workspace } from "../domain/files.ts";
+import type { Blobs, Location, Workspace } from "../domain/files.ts";
 import type { Settings } from "../domain/settings.ts";
 import { TurnstileError } from "../protocol/errors.ts";
 import { headOf } from "./git.ts";
@@ -14,14 +14,7 @@ export function openWorkspace(settings: Settings, blobs: Blobs): Workspace {
   return {
     version: async (path) => versionOf(absolutePath(path, settings)),
 
-    async locate(written, signal) {
-      const { path } = pathFact(written, settings);
-      const stats = statsOf(absolutePath(path, settings));
-      if (stats) return { files: stats.isFile() ? [path] : [], folder: stats.isDirectory() };
-      const ending = normalize(`/${written}`).normalize();
-      const keep = (file: string): boolean => `/${file}`.normalize().endsWith(ending);
-      return { files: await listFiles(settings, { keep, signal }), folder: false };
-    },
+    locate: (written, signal) => locate(written, settings, signal),
 
     async revert(changes, heads) {
       const head = heads.length > 0 ? await headOf(settings) : undefined;
@@ -34,6 +27,30 @@ export function openWorkspace(settings: Settings, blobs: Blobs): Workspace {
       undoChanges(changes, blobs, settings);
     },
   };
+}
+
+async function locate(all: readonly string[], settings: Settings, signal: AbortSignal): Promise<Map<string, Location>> {
+  const locations = new Map<string, Location>();
+  const byEnding = new Map<string, Location>();
+  for (const written of new Set(all)) {
+    const { path } = pathFact(written, settings);
+    const stats = statsOf(absolutePath(path, settings));
+    const ending = normalize(`/${written}`).normalize();
+    if (!stats && !byEnding.has(ending)) byEnding.set(ending, { files: [], folder: false });
+    const exact = stats && { files: stats.isFile() ? [path] : [], folder: stats.isDirectory() };
+    locations.set(written, exact ?? (byEnding.get(ending) as Location));
+  }
+  const meanings = (file: string): Location[] => endingsOf(file).flatMap((ending) => byEnding.get(ending) ?? []);
+  const keep = (file: string): boolean => meanings(file).length > 0;
+  for (const file of byEnding.size > 0 ? await listFiles(settings, { keep, signal }) : []) {
+    for (const { files } of meanings(file)) files.push(file);
+  }
+  return locations;
+}
+
+function endingsOf(file: string): string[] {
+  const path = `/${file}`.normalize();
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(index));
 }
 
 /** Any word in an answer may be tried as a path, so one that cannot be a name is merely not found. */

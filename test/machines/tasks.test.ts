@@ -100,6 +100,24 @@ describe("a model that goes wrong", () => {
 describe("the project's check", () => {
   const checked = (check) => ({ ...AUTO, check });
 
+  test.each([
+    ["repeats itself", () => read("a.txt"), {}],
+    ["falls silent", () => say(""), {}],
+    ["reaches the cap", () => DONE, { max_iterations: 1 }],
+  ])("runs before a turn ends stuck because the model %s", async (_, next, top) => {
+    const script = (_, round) => (round === 0 ? write("a.txt") : next());
+    const { result } = await task(script, {}, { ...checked("exit 1"), ...top });
+    expect([result.outcome, result.check]).toEqual(["stuck", "failed"]);
+  });
+
+  test.each([
+    ["touch mended.log", "answered"],
+    ["touch other.log", "check_failed"],
+  ])("runs once more after `%s`, whose change no snapshot sees: %s", async (command, outcome) => {
+    const script = [write(".gitignore", "*.log\n"), DONE, call("Bash", { command }), DONE];
+    expect((await task(script, {}, checked("test -f mended.log"))).result.outcome).toBe(outcome);
+  });
+
   test("runs only after changes, and is in the receipt", async () => {
     expect((await task([DONE], {}, checked("exit 1"))).result.check).toBe("skipped");
     const { result } = await task([write("a.txt"), DONE], {}, checked("test -f a.txt"));

@@ -111,7 +111,8 @@ test("a session's diff shows each file's net change", async () => {
 
 test("a written path means that very file, else those that end with it", async () => {
   const { workspace } = opened({ "tax.js": "", "a/tax.js": "", "a/cart.js": "", "b/cart.js": "", "b/mycart.js": "" });
-  const locate = (written: string) => workspace.locate(written, new AbortController().signal);
+  const locate = async (written: string) =>
+    (await workspace.locate([written, "b/cart.js", "./cart.js"], new AbortController().signal)).get(written);
   expect(await locate("./tax.js")).toEqual({ files: ["tax.js"], folder: false });
   expect(await locate("cart.js")).toEqual({ files: ["a/cart.js", "b/cart.js"], folder: false });
   expect(await locate("a/")).toEqual({ files: [], folder: true });

@@ -4,7 +4,7 @@ import { ending, stopped } from "../../rules/endings.ts";
 import { GATES } from "../../rules/gates.ts";
 import { progressOf } from "../../rules/loops.ts";
 import type { Ports } from "../ports.ts";
-import { ended, type Verdict } from "../turn-types.ts";
+import { ended, finished, type Verdict } from "../turn-types.ts";
 
 const REPEATING = {
   reason: "loop",
@@ -25,13 +25,16 @@ export async function advance({ journal, rig }: Ports): Promise<Verdict<"advance
     case "repeating":
       return { kind: "repeating", notes: { correction: REPEATING } };
     case "looping":
-      return ended(stopped("stuck", "Stopped: the model kept repeating the same calls with the same results.", state));
+      return finished(
+        turn,
+        stopped("stuck", "Stopped: the model kept repeating the same calls with the same results.", state),
+      );
     case "insisting": {
       const wantsChange = turn.round?.violation === "lookup" || turn.round?.violation === "read_only";
       const reason = wantsChange
         ? "Stopped: the model kept trying to change things in a turn that only reads. Use /do to allow changes."
         : "Stopped: the model kept calling tools when it should have answered. Use /do for a turn with no such limits.";
-      return ended(stopped("stuck", reason, state));
+      return finished(turn, stopped("stuck", reason, state));
     }
   }
 }

@@ -1,10 +1,10 @@
 /** An answer is held against the evidence, and a turn's changes against the project's check. */
 import type { OpenCall } from "../../domain/state.ts";
-import { type AnswerVerdict, judgeAnswer, judgeCheck } from "../../rules/answers.ts";
+import { type AnswerVerdict, isCheckDue, judgeAnswer, judgeCheck } from "../../rules/answers.ts";
 import type { Ending } from "../../rules/endings.ts";
 import { GATES } from "../../rules/gates.ts";
 import type { Ports } from "../ports.ts";
-import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
+import { ended, finished, type TurnContext, type Verdict } from "../turn-types.ts";
 import { callEntry, contextFor, judge, perform } from "./calls.ts";
 import { findingsIn, isGrounded } from "./evidence.ts";
 
@@ -38,14 +38,15 @@ export async function check(ports: Ports, _: TurnContext, signal: AbortSignal): 
     journal.commit("runtime", { kind: "correction", ...verdict.correction }, ...reads);
     return { kind: "unread" };
   }
-  if (verdict.kind !== "accepted") return concluded(verdict);
-  if (turn.unchecked && turn.terms.check) return { kind: "changed", notes: { ending: verdict.ending } };
+  if (verdict.kind === "flawed") return concluded(verdict);
+  if (verdict.kind === "hopeless" || isCheckDue(turn)) return finished(turn, verdict.ending);
   return concluded(judgeCheck(turn, false) ?? verdict);
 }
 
-/** Runs the project's check. `ending` is the answer that stands if it passes. */
+/** Runs the project's check. An `ending` that is an answer stands only if it passes; any other stands anyway. */
 export async function verify(ports: Ports, { ending }: TurnContext, signal: AbortSignal): Promise<Verdict<"verify">> {
   const { journal } = ports;
+  const { unchecked } = journal.turn;
   journal.commit("runtime", callEntry({ tool: "Check", arguments: { command: journal.turn.terms.check } }, true));
   const open = journal.turn.open[0] as OpenCall;
   const context = contextFor(ports, open, signal);
@@ -58,9 +59,10 @@ export async function verify(ports: Ports, { ending }: TurnContext, signal: Abor
   signal.throwIfAborted();
 
   if (result.refused) ports.publish({ type: "warning", text: `The check was skipped. ${result.text}` });
-  const failed = judgeCheck(journal.turn, true);
+  if (ending?.outcome !== "answered") return ended(ending as Ending);
+  const failed = judgeCheck(journal.turn, unchecked);
   if (failed?.kind !== "flawed" && journal.turn.steering.length > 0) return { kind: "steered" };
-  return concluded(failed ?? { kind: "accepted", ending: ending as Ending });
+  return concluded(failed ?? { kind: "accepted", ending });
 }
 
 function concluded(verdict: AnswerVerdict): Verdict<"check"> & Verdict<"verify"> {

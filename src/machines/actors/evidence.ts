@@ -1,6 +1,5 @@
 /** Gathers from the disk the facts by which an answer is judged. */
-import type { Workspace } from "../../domain/files.ts";
-import { type Finding, findingOf, type Located } from "../../rules/citations.ts";
+import { type Finding, findingOf } from "../../rules/citations.ts";
 import { GATES } from "../../rules/gates.ts";
 import { type Mention, mentionsIn } from "../../rules/mentions.ts";
 import { sightingsIn } from "../../rules/sight.ts";
@@ -16,33 +15,29 @@ export async function findingsIn({ rig, journal }: Ports, answer: string, signal
     /^[/~]/.test(written) && !written.startsWith(rig.settings.workspace);
   const mentions = mentionsIn(answer).filter((each) => each.line !== undefined || (checksPaths && !isElsewhere(each)));
 
-  const seen = new Set(sightingsIn(journal.state.window).map(({ path }) => path));
-  const places = new Map<string, Omit<Located, "mention">>();
-  const findings = new Map<string, Finding>();
-  for (const mention of mentions) {
-    const place = places.get(mention.written) ?? (await locate(rig.workspace, mention.written, seen, signal));
-    places.set(mention.written, place);
-    const finding = findingOf({ mention, ...place }, journal.state.window);
-    if (finding) findings.set(`${finding.quote}\n${finding.line}`, finding);
+  const { window } = journal.state;
+  const seen = new Set(sightingsIn(window).map(({ path }) => path));
+  const versions = new Map<string, Promise<string | undefined>>();
+  const versionOf = (path: string): Promise<string | undefined> | undefined => {
+    if (seen.has(path) && !versions.has(path)) versions.set(path, rig.workspace.version(path));
+    return versions.get(path);
+  };
+  const distinct = new Map(mentions.map((mention) => [`${mention.quote}\n${mention.line}`, mention]));
+  const locations = await rig.workspace.locate(
+    mentions.map(({ written }) => written),
+    signal,
+  );
+  const findings: Finding[] = [];
+  for (const mention of distinct.values()) {
+    const { files: namesakes = [], folder = false } = locations.get(mention.written) ?? {};
+    // A bare name can be both a file at the root and the deeper one that was shown.
+    const shown = [...seen].filter((path) => path.endsWith(`/${mention.written}`) || namesakes.includes(path));
+    const paths = [...new Set([...shown, ...namesakes.slice(0, MOST_NAMESAKES)])];
+    const files = await Promise.all(paths.map(async (path) => ({ path, version: await versionOf(path) })));
+    const finding = findingOf({ mention, folder, files }, window);
+    if (finding) findings.push(finding);
   }
-  return [...findings.values()];
-}
-
-async function locate(
-  workspace: Workspace,
-  written: string,
-  seen: ReadonlySet<string>,
-  signal: AbortSignal,
-): Promise<Omit<Located, "mention">> {
-  const { files, folder } = await workspace.locate(written, signal);
-  // A bare name can be both a file at the root and the deeper one that was shown.
-  const shown = [...seen].filter((path) => path.endsWith(`/${written}`) || files.includes(path));
-  const paths = [...new Set([...shown, ...files.slice(0, MOST_NAMESAKES)])];
-  const versioned = paths.map(async (path) => ({
-    path,
-    version: seen.has(path) ? await workspace.version(path) : undefined,
-  }));
-  return { folder, files: await Promise.all(versioned) };
+  return findings;
 }
 
 /** What earlier turns read is evidence while it is in the window and unchanged. */

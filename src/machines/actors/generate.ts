@@ -3,10 +3,9 @@ import { randomUUID } from "node:crypto";
 import { windowAfterOverflow } from "../../context/budget.ts";
 import { looksTruncated } from "../../context/size.ts";
 import { ModelError, type ModelReply } from "../../domain/model.ts";
-import type { Usage } from "../../protocol/values.ts";
 import { ending } from "../../rules/endings.ts";
 import type { Ports } from "../ports.ts";
-import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
+import { ended, type TurnContext, type Verdict, withRequest } from "../turn-types.ts";
 import { budgetFor } from "./measure.ts";
 import { modelOptions } from "./prepare.ts";
 
@@ -34,22 +33,13 @@ export async function generate(ports: Ports, context: TurnContext, signal: Abort
   publish({ type: "usage", ...counted });
   if (!rig.model.count && looksTruncated(counted.input_tokens, request.estimate))
     publish({ type: "warning", text: TRUNCATED });
-  const notes = { usage: added(context.usage, counted), compacted: false, request: undefined };
+  const notes = { usage: withRequest(context.usage, counted), compacted: false, request: undefined };
   return { kind: reply.calls.length > 0 ? "calls" : "answer", notes };
 }
 
 const TRUNCATED =
   "The server counted far fewer tokens than were sent, so it is probably dropping part of the prompt. " +
   "Raise its window (for Ollama, OLLAMA_CONTEXT_LENGTH), or set context_tokens to the real one.";
-
-function added(sum: Usage, more: Omit<Usage, "requests">): Usage {
-  return {
-    requests: sum.requests + 1,
-    input_tokens: sum.input_tokens + more.input_tokens,
-    cached_tokens: sum.cached_tokens + more.cached_tokens,
-    output_tokens: sum.output_tokens + more.output_tokens,
-  };
-}
 
 function afterFault(
   ports: Ports,

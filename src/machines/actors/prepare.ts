@@ -6,7 +6,7 @@ import type { ModelOptions, ModelRequest } from "../../domain/model.ts";
 import { ending, stopped } from "../../rules/endings.ts";
 import { GATES, surfaceOf } from "../../rules/gates.ts";
 import type { Ports } from "../ports.ts";
-import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
+import { ended, finished, type TurnContext, type Verdict } from "../turn-types.ts";
 import { budgetFor, fixedSize, systemOf } from "./measure.ts";
 
 export function modelOptions({ publish, journal }: Ports, signal: AbortSignal): ModelOptions {
@@ -32,7 +32,8 @@ export async function prepare(
   const { journal, rig } = ports;
   const { rounds, terms, steering } = journal.turn;
   if (rounds >= terms.maxIterations) {
-    return ended(
+    return finished(
+      journal.turn,
       stopped("stuck", `Stopped after ${rounds} model requests, the limit set by max_iterations.`, journal.state),
     );
   }

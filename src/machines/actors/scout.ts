@@ -1,12 +1,14 @@
 /** Before the model's first request, the runtime itself reads, recalls and searches. */
+
 import { attachmentRoom, roomWithin, scoutShare } from "../../context/room.ts";
 import type { BodyOf } from "../../domain/entries.ts";
 import { head, weightOf } from "../../domain/excerpt.ts";
 import { isImagePath } from "../../domain/images.ts";
 import type { OpenCall } from "../../domain/state.ts";
-import { type Order, type Reference, referencesIn } from "../../rules/direct.ts";
+import { type Order, type Reference, readOf, referencesIn } from "../../rules/direct.ts";
 import { withoutModel } from "../../rules/endings.ts";
 import { GATES } from "../../rules/gates.ts";
+import { mentionsIn } from "../../rules/mentions.ts";
 import { namesCode } from "../../rules/route.ts";
 import type { Ports } from "../ports.ts";
 import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
@@ -47,7 +49,7 @@ export async function scout(ports: Ports, _: TurnContext, signal: AbortSignal): 
   const share = scoutShare(budgetFor(ports));
   void warm(ports, signal);
 
-  const reads = (await Promise.all(references.map((each) => readFor(ports, each, signal)))).flat();
+  const reads = await readsFor(ports, references, signal);
   const readRoom = attachmentRoom(occupancyOf(ports, recalls ? LEAST_RECALLED : 0), reads.length || 1);
   let left = share;
   for (const read of reads) {
@@ -71,12 +73,22 @@ const noModel = ({ journal }: Ports, passages: string): Verdict<"scout"> =>
   ended(withoutModel(journal.state, passages));
 
 /** Most `@` words name no file, and attached images are not text. */
-async function readFor({ rig }: Ports, { written, from, to = 0 }: Reference, signal: AbortSignal): Promise<Order[]> {
-  if (isImagePath(written)) return [];
-  const { files, folder } = await rig.workspace.locate(written, signal);
-  const file_path = folder ? written : files.length === 1 ? files[0] : undefined;
-  const range = from !== undefined && { offset: from, limit: Math.max(to - from + 1, 1) };
-  return file_path ? [{ tool: "Read", arguments: { file_path, ...range } }] : [];
+async function readsFor({ rig, publish }: Ports, all: readonly Reference[], signal: AbortSignal): Promise<Order[]> {
+  const references = all.filter(({ written }) => !isImagePath(written));
+  const locations = await rig.workspace.locate(
+    references.map(({ written }) => written),
+    signal,
+  );
+  return references.flatMap((reference) => {
+    const { written } = reference;
+    const { files = [], folder } = locations.get(written) ?? {};
+    const path = folder ? written : files.length === 1 ? files[0] : undefined;
+    if (path) return [readOf(path, reference)];
+    const why = files.length > 1 ? "several files have that name. Give its path" : "there is no such file";
+    if (files.length > 1 || mentionsIn(written).some(({ certain }) => certain))
+      publish({ type: "warning", text: `@${written} was not attached: ${why}.` });
+    return [];
+  });
 }
 
 /** One call by the runtime, through the same judgement as any other. */

@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { ModelPool } from "../../src/host/models.ts";
+import { httpProfile } from "../support/model.ts";
+import { testSettings } from "../support/settings.ts";
+
+test("a client with --pull shares the others' model, and lets it download", async () => {
+  const given = [];
+  const pool = new ModelPool((_, settings) => given.push(settings) as never);
+  const profile = httpProfile("http://models.invalid/v1", { contextTokens: 8192 });
+  for (const pull of [false, true, false]) await pool.modelFor(profile, testSettings({ pull }));
+  expect(given.map(({ pull }) => pull)).toEqual([true]);
+});
