@@ -38,7 +38,7 @@ export function evalSettings(user: Modelled, { without, unsandboxed }: Choices):
     checkTimeoutMs: CHECK_TIMEOUT_MS,
     maxIterations: MOST_ROUNDS,
     mcpFiles: [],
-    childEnv: { ...childEnv, PATH: [dirname(process.execPath), childEnv.PATH].filter(Boolean).join(delimiter) },
+    childEnv: { ...childEnv, PATH: [childEnv.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter) },
     warnings: [],
   };
 }
