@@ -1,5 +1,6 @@
 // Makes the README's picture from a real run of the built command:
 //   node scripts/screenshot.mjs MODEL.gguf [--prompt TEXT]... [--repository DIR] [--theme light] [--threads N] [--out FILE]
+// The picture is taken when the last prompt's turn ends, or sooner if the screen matches --until PATTERN.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,16 +12,22 @@ import { startTerminal } from "../test/support/terminal.mjs";
 import { pictureOf, THEMES } from "./picture.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const TURN_OVER = /^ +(ready|approval) /m;
 const TURN_MS = 600_000;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    prompt: { type: "string", multiple: true, default: ["What does printable do?"] },
+    prompt: {
+      type: "string",
+      multiple: true,
+      default: ["Which file defines ERROR_CODES?", "Where is createDecoder defined?"],
+    },
+    until: { type: "string", default: "Reading the prompt · ━{8}" },
     repository: { type: "string", default: ROOT },
     theme: { type: "string", default: "dark" },
     columns: { type: "string", default: "96" },
-    rows: { type: "string", default: "28" },
+    rows: { type: "string", default: "32" },
     threads: { type: "string", default: "1" },
     out: { type: "string", default: join(ROOT, "docs/screenshot.png") },
   },
@@ -46,10 +53,12 @@ const terminal = startTerminal(process.execPath, [join(ROOT, "dist/turnstile.js"
 
 try {
   await terminal.sees(/^ +ready/m);
-  for (const prompt of values.prompt) {
+  for (const [at, prompt] of values.prompt.entries()) {
     terminal.enter(prompt);
     await terminal.sees(/Esc stops/);
-    await terminal.until("the turn's end", (screen) => /^ +(ready|approval) /m.test(screen), TURN_MS);
+    const isLast = at === values.prompt.length - 1;
+    const isReady = (screen) => TURN_OVER.test(screen) || (isLast && new RegExp(values.until).test(screen));
+    await terminal.until("the turn", isReady, TURN_MS);
   }
   await pictureOf(terminal.emulator, THEMES[values.theme]).toFile(values.out);
   console.log(`${terminal.screen()}\n\nWrote ${values.out}`);

@@ -1,15 +1,24 @@
 // The built command on a real PTY.
 import { setTimeout as sleep } from "node:timers/promises";
+import sharp from "sharp";
 import { expect, test } from "vitest";
+import { NOTICE_MS } from "../../src/tui/state/menus.ts";
 import { call, chunk, say, stream } from "../support/provider.ts";
 import { KEY, openTerminal } from "../support/terminal.ts";
-import { createWorld, until } from "../support/world.ts";
+import { createWorld } from "../support/world.ts";
 
 const SOIL = "export const LIME = 6.5;\n";
 const PROPOSAL = [
   call("Read", { file_path: "soil.js" }),
   call("Edit", { file_path: "soil.js", old_string: "6.5", new_string: "7" }),
 ];
+
+/** A menu that comes unasked ignores Enter at first, so the test waits as a reader would. */
+async function choose(terminal: Awaited<ReturnType<typeof openTerminal>>, selected: RegExp) {
+  await terminal.sees(selected);
+  await sleep(NOTICE_MS * 2);
+  terminal.type(KEY.enter);
+}
 
 test("a change is reviewed, approved, shown by /diff and undone", async () => {
   const world = await createWorld();
@@ -137,11 +146,35 @@ test("a first run finds a local server, and lands at a prompt that works", async
   world.play([say("Hello there.")]);
   const env = { TURNSTILE_DISCOVER: new URL(world.provider.url).origin };
   const terminal = await openTerminal(world, { env, ready: /Choose a model[\s\S]*› scripted/ });
-  await until("the choice", async () => {
-    await sleep(600);
-    if (/Choose a model/.test(terminal.screen())) terminal.type(KEY.enter);
-    return /choice is saved/.test(terminal.screen());
-  });
+  await choose(terminal, /› scripted/);
+  await terminal.sees(/choice is saved/);
   terminal.enter("Say hello.");
   await terminal.sees(/Hello there\./, /What does this project do/);
+});
+
+test("a workspace's own settings apply once they are trusted", async () => {
+  const world = await createWorld();
+  world.files({ "turnstile.toml": 'approval = "yolo"\n' });
+  const terminal = await openTerminal(world, { ready: /approval = "yolo"[\s\S]*Not now[\s\S]*review\s*$/ });
+  terminal.type(KEY.down);
+  await choose(terminal, /› Trust them/);
+  await terminal.sees(/Trusted/, /yolo\s*$/);
+});
+
+test("the model hears the user's shell output, an attached image, and the answer to its question", async () => {
+  const world = await createWorld();
+  world.configure({ vision: true });
+  const create = { width: 8, height: 8, channels: 3, background: "green" } as const;
+  world.files({ "bed.png": await sharp({ create }).png().toBuffer() });
+  world.play([call("AskUser", { question: "Which bed?", options: ["North", "South"] }), say("Noted.")]);
+  const terminal = await openTerminal(world);
+  terminal.enter("!echo $((6 * 7))-beds");
+  await terminal.sees(/42-beds/, /ready/);
+  terminal.enter("Plant @bed.png please.");
+  await terminal.sees(/attached bed\.png/, /Which bed\?/, /South/);
+  terminal.type(KEY.up);
+  await choose(terminal, /› South/);
+  await terminal.sees(/Noted\./);
+  expect(JSON.stringify(world.requests[0].body)).toMatch(/42-beds.*data:image\//);
+  expect(world.requests[1].fresh).toContain("South");
 });
