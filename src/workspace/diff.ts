@@ -7,6 +7,8 @@ import { breaksIn, counted, decode, isBinary, splitLines, withLineFeeds } from "
 const DIFF_TIME_MS = 1000;
 const CONTEXT_LINES = 3;
 const MOST_CHARACTERS = 1 << 20;
+const MOST_OF_A_SIDE = MOST_CHARACTERS / 4;
+const MOST_COMPARED = 32 << 20;
 
 /** Changes come oldest first. Each file's are shown as one. */
 export async function diffOf(changes: readonly FileChange[], blobs: Pick<Blobs, "get">): Promise<string> {
@@ -39,7 +41,7 @@ async function fileDiff(change: FileChange, blobs: Pick<Blobs, "get">): Promise<
     size += line.length + 1;
     return size > MOST_CHARACTERS;
   });
-  if (end >= 0) lines.splice(end, Infinity, `\\ Too long to show: ${counted(lines.length - end, "more line")}`);
+  if (end >= 0) lines.splice(end, Infinity, tooLong(lines.length - end));
   return `${lines.join("\n")}\n`;
 }
 
@@ -58,9 +60,13 @@ async function bodyOf({ before, after }: FileChange, blobs: Pick<Blobs, "get">):
   const { structuredPatch } = await import("diff");
   const { head, tail } = sharedEnds(oldText, newText);
   const [oldPart, newPart] = [oldText.slice(head, oldText.length - tail), newText.slice(head, newText.length - tail)];
-  const patch = structuredPatch("", "", oldPart, newPart, "", "", { context: CONTEXT_LINES, timeout: DIFF_TIME_MS });
+  // Telling lines apart takes many times their size in memory, and so much could not be shown anyway.
+  const isVast = oldPart.length + newPart.length > MOST_COMPARED;
+  const patch = isVast
+    ? undefined
+    : structuredPatch("", "", oldPart, newPart, "", "", { context: CONTEXT_LINES, timeout: DIFF_TIME_MS });
   const skipped = breaksIn(oldText, 0, head);
-  return (patch?.hunks ?? [coarseHunk(splitLines(oldPart), splitLines(newPart))]).flatMap((hunk) => [
+  return (patch?.hunks ?? [coarseHunk(oldPart, newPart)]).flatMap((hunk) => [
     `@@ -${rangeOf(skipped + hunk.oldStart, hunk.oldLines)} +${rangeOf(skipped + hunk.newStart, hunk.newLines)} @@`,
     ...hunk.lines,
   ]);
@@ -87,7 +93,16 @@ function rangeOf(start: number, count: number): string {
 }
 
 /** For when the shortest diff takes too long to find: every line is replaced. */
-function coarseHunk(before: string[], after: string[]): StructuredPatchHunk {
-  const lines = before.map((line) => `-${line}`).concat(after.map((line) => `+${line}`));
-  return { oldStart: 1, oldLines: before.length, newStart: 1, newLines: after.length, lines };
+function coarseHunk(before: string, after: string): StructuredPatchHunk {
+  const side = (text: string, sign: string): { count: number; lines: string[] } => {
+    const count = breaksIn(text) + Number(text !== "" && !text.endsWith("\n"));
+    // Each side is cut by itself, so that a person sees some of what is put in too.
+    const end = text.length > MOST_OF_A_SIDE ? text.lastIndexOf("\n", MOST_OF_A_SIDE) + 1 : text.length;
+    const lines = splitLines(text.slice(0, end)).map((line) => sign + line);
+    return { count, lines: lines.length < count ? [...lines, tooLong(count - lines.length)] : lines };
+  };
+  const [old, fresh] = [side(before, "-"), side(after, "+")];
+  return { oldStart: 1, oldLines: old.count, newStart: 1, newLines: fresh.count, lines: old.lines.concat(fresh.lines) };
 }
+
+const tooLong = (lines: number): string => `\\ Too long to show: ${counted(lines, "more line")}`;

@@ -1,7 +1,8 @@
 /** Changes a file's text and no other byte: its BOM, its line ends and what does not decode all stay as they are. */
 import { isUtf8 } from "node:buffer";
+import type { diffLines } from "diff";
 import { TurnstileError } from "../protocol/errors.ts";
-import { decode, type Encoding, encode, encodingOf, withLineFeeds } from "./text.ts";
+import { breaksIn, decode, type Encoding, encode, encodingOf, withLineFeeds } from "./text.ts";
 
 /** Its offsets are into `withLineFeeds(decode(bytes))`, and a line feed in `text` stands for the file's own line end. */
 export interface Splice {
@@ -16,9 +17,12 @@ const DIFF_TIME_MS = 1000;
 /** The splices come in order and do not overlap. */
 export async function spliceBytes(bytes: Buffer, splices: readonly Splice[]): Promise<Buffer> {
   const cursor = new Cursor(bytes);
-  const pieces: Buffer[] = [];
-  let kept = 0;
-  for (const splice of await narrowed(cursor.text, splices)) {
+  const { diffLines } = await import("diff");
+  // No character takes more than four bytes, nor a line end more than two characters.
+  const added = splices.reduce((sum, { text }) => sum + (text.length + breaksIn(text)) * 4, 0);
+  const result = Buffer.alloc(bytes.length + added);
+  let [size, kept] = [0, 0];
+  for (const splice of narrowed(cursor.text, splices, diffLines)) {
     const start = cursor.moveTo(splice.from);
     const text = splice.text.replaceAll("\n", cursor.lineEnd());
     const end = cursor.moveTo(splice.to);
@@ -28,33 +32,32 @@ export async function spliceBytes(bytes: Buffer, splices: readonly Splice[]): Pr
         `The change would rewrite bytes that are not UTF-8 (shown as ${UNDECODED}), and lose them. Use Edit on the text around them.`,
       );
     }
-    pieces.push(bytes.subarray(kept, start), encode(text, cursor.encoding));
+    size += bytes.copy(result, size, kept, start);
+    size +=
+      cursor.encoding.name === "utf8" ? result.write(text, size) : encode(text, cursor.encoding).copy(result, size);
     kept = end;
   }
-  return Buffer.concat([...pieces, bytes.subarray(kept)]);
+  return result.subarray(0, size + bytes.copy(result, size, kept));
 }
 
 /** Leaves out what a splice would only write again, since the same text need not mean the same bytes. */
-async function narrowed(text: string, splices: readonly Splice[]): Promise<Splice[]> {
-  const { diffLines } = await import("diff");
+function* narrowed(text: string, splices: readonly Splice[], diff: typeof diffLines): Generator<Splice> {
   const deadline = Date.now() + DIFF_TIME_MS;
-  return splices.flatMap((whole) => {
+  for (const whole of splices) {
     const old = text.slice(whole.from, whole.to);
-    const timeout = deadline - Date.now();
-    const parts = old.includes("\n") && timeout > 0 ? diffLines(old, whole.text, { timeout }) : undefined;
-    if (!parts) return [withoutSharedEnds(text, whole)];
-    const hunks: Splice[] = [];
-    let hunk: Splice = { from: whole.from, to: whole.from, text: "" };
-    for (const { value, added, removed } of parts) {
+    const timeout = old.includes("\n") ? deadline - Date.now() : 0;
+    const parts = timeout > 0 ? diff(old, whole.text, { timeout }) : undefined;
+    let hunk: Splice = parts ? { from: whole.from, to: whole.from, text: "" } : whole;
+    for (const { value, added, removed } of parts ?? []) {
       if (added) hunk.text += value;
       else if (removed) hunk.to += value.length;
       else {
-        hunks.push(hunk);
+        yield withoutSharedEnds(text, hunk);
         hunk = { from: hunk.to + value.length, to: hunk.to + value.length, text: "" };
       }
     }
-    return [...hunks, hunk].map((each) => withoutSharedEnds(text, each));
-  });
+    yield withoutSharedEnds(text, hunk);
+  }
 }
 
 function withoutSharedEnds(old: string, { from, to, text }: Splice): Splice {
@@ -75,6 +78,8 @@ class Cursor {
   readonly encoding: Encoding;
   private readonly bytes: Buffer;
   private readonly lineEnds: string[];
+  /** The text is its bytes exactly: UTF-8 throughout, with bare line feeds. */
+  private readonly isPlain: boolean;
   private offset = 0;
   private line = 0;
   private byte: number;
@@ -84,16 +89,20 @@ class Cursor {
     this.text = withLineFeeds(decoded);
     this.encoding = encodingOf(bytes);
     this.bytes = bytes;
-    this.lineEnds = decoded.match(/\r?\n/g) ?? [];
+    this.isPlain = this.text.length === decoded.length && this.encoding.name === "utf8" && isUtf8(bytes);
+    this.lineEnds = this.isPlain ? [] : (decoded.match(/\r?\n/g) ?? []);
     this.byte = this.encoding.bom.length;
   }
 
   /** Returns the place among the bytes. */
   moveTo(offset: number): number {
-    for (const [piece] of this.text.slice(this.offset, offset).matchAll(/[^\n\ufffd]+|[\n\ufffd]/g)) {
-      this.byte += this.widthOf(piece === "\n" ? this.lineEnd() : piece);
-      if (piece === "\n") this.line += 1;
-    }
+    const passed = this.text.slice(this.offset, offset);
+    if (this.isPlain) this.byte += Buffer.byteLength(passed);
+    else
+      for (const piece of passed.match(/[^\n\ufffd]+|[\n\ufffd]/g) ?? []) {
+        this.byte += this.widthOf(piece === "\n" ? this.lineEnd() : piece);
+        if (piece === "\n") this.line += 1;
+      }
     this.offset = offset;
     return this.byte;
   }
