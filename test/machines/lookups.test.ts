@@ -183,3 +183,26 @@ describe("what a prompt brings with it", () => {
     expect(core.requests[1].system).toBe(core.requests[0].system);
   });
 });
+
+test.each([
+  ["Create bed.txt, which lists the lime for each bed", false],
+  ["Add a function limeForBed", false],
+  ["Rename acidityOf to limeForBed", true],
+  ["Tidy soil.js", true],
+])("the task %j gets passages only if what it names is there: %s", async (prompt, isFound) => {
+  const { core } = await lookup(STRICT, [say("Done.")], prompt);
+  expect(core.requests[0].fresh.includes("LIME")).toBe(isFound);
+});
+
+test("an attachment is evidence for a question about it, and an @path that attaches nothing is reported", async () => {
+  const core = await createCore(STRICT_UNAIDED);
+  core.world.files({ "old/soil.js": "" });
+  core.play([say("It adds a row.")]);
+  const client = await core.open();
+  const more = { mode: "ask", attachments: [{ name: "diff", text: "+ a row" }] };
+  expect((await client.turn("What does this do, @ann? See @soil.js and @src/gone.js", more)).outcome).toBe("answered");
+  expect(client.of("warning").map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^@soil.js .*several files/),
+    expect.stringMatching(/^@src\/gone.js .*no such file/),
+  ]);
+});

@@ -91,3 +91,9 @@ test("a long line is shown around its match", async () => {
   });
   expect(text).toMatch(/^a\n1\| …é{60}needleb{174}…$/);
 });
+
+test("a search that finds nothing names the files that were too large for it", async () => {
+  const { call } = workspaceWith({ ...SHOP, "dump.sql": `medlar\n${"x\n".repeat(17 << 20)}` });
+  expect((await call(grepTool, { pattern: "medlar" })).text).toMatch(/Not searched.*32 MiB: dump\.sql/);
+  expect((await call(grepTool, { pattern: "medlar", path: "dump.sql" })).text).toContain("1| medlar");
+});

@@ -65,7 +65,8 @@ export async function scout(ports: Ports, _: TurnContext, signal: AbortSignal): 
   const isDirected = reads.length > 0 && journal.turn.terms.route === "task";
   if (!searches || isDirected || left < share / 4) return rig.model ? { kind: "ready" } : noModel(ports, "");
   const room = roomWithin(occupancyOf(ports, QUESTION_AGAIN), left);
-  const found = await observe(ports, { tool: "Scout", arguments: { question } }, room, signal);
+  const input = { question, ...(journal.turn.terms.route === "task" && { namedOnly: true }) };
+  const found = await observe(ports, { tool: "Scout", arguments: input }, room, signal);
   return rig.model ? { kind: "ready" } : noModel(ports, found.text);
 }
 

@@ -1,4 +1,5 @@
 /** The scout's steps in order: read the question, shortlist files, rank their chunks, pack the best. */
+
 import type { Place } from "../../domain/files.ts";
 import type { ToolContext, ToolOutput } from "../../domain/tool.ts";
 import { listFiles } from "../../workspace/ripgrep.ts";
@@ -6,13 +7,14 @@ import { counted } from "../../workspace/text.ts";
 import { undenied } from "../files/denied.ts";
 import { overview } from "./overview.ts";
 import { type Packed, pack } from "./packing.ts";
-import { queryOf } from "./query.ts";
+import { anyOf, type Query, queryOf } from "./query.ts";
 import { rank } from "./ranking.ts";
 import { shortlist } from "./shortlist.ts";
+import type { Source } from "./source.ts";
 
 const MOST_PLACES = 8;
 
-export async function survey(question: string, context: ToolContext): Promise<ToolOutput> {
+export async function survey(question: string, context: ToolContext, namedOnly: boolean = false): Promise<ToolOutput> {
   const { settings, signal, room } = context;
   const keep = undenied(settings);
   const files = await listFiles(settings, { signal, keep });
@@ -24,9 +26,15 @@ export async function survey(question: string, context: ToolContext): Promise<To
       packed.sightings.map(({ path }) => ({ path, line: 1 })),
     );
   }
-  const passages = rank(await shortlist(query, settings, { signal, keep }), query);
+  const sources = await shortlist(query, settings, { signal, keep });
+  const passages = namedOnly && !findsWhatItNames(query, sources) ? [] : rank(sources, query);
   const places = passages.map(({ source, focus: [best = 0] }) => ({ path: source.path, line: best + 1 }));
   return outputOf(pack(passages, room), places);
+}
+
+function findsWhatItNames({ named, folder, symbols }: Query, sources: readonly Source[]): boolean {
+  const symbol = new RegExp(`(?<![\\w$])${anyOf(symbols)}(?![\\w$])`, "i");
+  return named.size > 0 || folder !== "" || (symbols.length > 0 && sources.some(({ text }) => symbol.test(text)));
 }
 
 function outputOf({ text, sightings }: Packed, places: Place[]): ToolOutput {

@@ -1,0 +1,47 @@
+// The built command, really killed.
+import { readdirSync, watch } from "node:fs";
+import { expect, test } from "vitest";
+import { call, say } from "../support/provider.ts";
+import { createWorld, until } from "../support/world.ts";
+
+test("an approval outlives a kill -9 of the process that asked for it", async () => {
+  const t = await createWorld();
+  t.play([call("Write", { file_path: "a.txt", content: "quince\n" }), say("Done.")]);
+  // `run` would park and leave, so the process is an editor's, which waits for the answer.
+  const { child, ran, done } = t.start(["acp"], { keepStdin: true });
+  const send = (id, method, params) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+  send(1, "initialize", { protocolVersion: 1, clientCapabilities: {} });
+  send(2, "session/new", { cwd: t.workspace, mcpServers: [] });
+  await until("a session", () => ran.stdout.includes("sessionId"));
+  const [, sessionId] = /"sessionId":"(.+?)"/.exec(ran.stdout);
+  send(3, "session/prompt", { sessionId, prompt: [{ type: "text", text: "Carry on." }] });
+  await until("the question", () => ran.stdout.includes("session/request_permission"));
+  child.kill("SIGKILL");
+  expect([(await done).signal, t.exists("a.txt")]).toEqual(["SIGKILL", false]);
+
+  expect((await t.run("More.", "--continue")).code).toBe(2);
+  t.ended("answered", await t.cli(["approve", "--json"]));
+  expect([t.read("a.txt"), t.requests.length]).toEqual(["quince\n", 2]);
+});
+
+test("a kill -9 during a write leaves the file whole, the model told the truth, and nothing behind", async () => {
+  const t = await createWorld();
+  t.configure({}, { approval: "auto" });
+  const rest = "a row that makes the write take a while\n".repeat(200_000);
+  t.files({ "big.txt": `before\n${rest}` });
+  const edit = call("Edit", { file_path: "big.txt", old_string: "before", new_string: "after" });
+  t.play([call("Read", { file_path: "big.txt", limit: 1 }), edit, { pieces: [], hang: true }]);
+  const { child, done } = t.start(["run", "Carry on."]);
+  const watcher = watch(t.workspace, () => child.kill("SIGKILL"));
+  expect((await done).signal).toBe("SIGKILL");
+  watcher.close();
+
+  t.play([say("Here.")]);
+  await t.turn("answered", "Still there?", "--continue", "--mode", "task");
+  const isApplied = t.requests[0].text.includes("Edited big.txt");
+  expect(t.requests[0].text.includes("big.txt was not changed")).toBe(!isApplied);
+  expect(t.read("big.txt") === `${isApplied ? "after" : "before"}\n${rest}`).toBe(true);
+  expect(readdirSync(t.workspace).sort()).toEqual([".git", "big.txt"]);
+  expect((await t.cli(["undo"])).code).toBe(isApplied ? 0 : 2);
+  expect(t.read("big.txt") === `before\n${rest}`).toBe(true);
+});
