@@ -1,6 +1,6 @@
 /** Confines a command to the workspace and the temporary folders, with no network: bubblewrap, or Seatbelt on macOS. */
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../domain/settings.ts";
 import type { Clearance } from "../domain/tool.ts";
@@ -18,9 +18,14 @@ const GUARDED = [".git/config", ".git/hooks", "turnstile.toml", ".mcp.json"];
 /** A read-only mount does not stop a connection to a socket, and each of these can start an unconfined process. */
 const SOCKETS = ["/run/docker.sock", "/run/podman/podman.sock", "/run/dbus/system_bus_socket", "/run/systemd/private"];
 
+/** These tools stop when they cannot write their caches, which are in the user's home unless the variable says otherwise. */
+const CACHES = { GOCACHE: "go", UV_CACHE_DIR: "uv", CCACHE_DIR: "ccache" };
+
 const probes = new Map<string, Promise<string | undefined>>();
 
 const onMac = (): boolean => process.platform === "darwin";
+/** Only confined commands use it, so nothing that one leaves there runs unconfined. */
+const cacheFolder = ({ home }: Settings): string => join(home, "sandbox-cache");
 const sandboxName = (): string => (onMac() ? "Seatbelt" : "bubblewrap");
 
 /** Shallowest first, because both sandboxes let a later entry override an earlier one. */
@@ -30,25 +35,24 @@ export function mountsFor(settings: Settings, readable: readonly string[]): Moun
     paths.flatMap((path) => (path && existsSync(path) ? [{ path: realPath(path), access }] : []));
   const uid = process.getuid?.();
   const mounts = [
-    ...all("write", ["/tmp", "/var/tmp", childEnv.TMPDIR]),
+    ...all("write", ["/tmp", "/var/tmp", childEnv.TMPDIR, unlessLink(cacheFolder(settings))]),
     ...all("read", [userHome]),
     // The home holds provider keys and the service's socket.
     ...all("none", [home, `/run/user/${uid}`, `/tmp/tmux-${uid}`, "/tmp/.X11-unix"]),
     ...all("read", [join(home, "memory"), ...readable]),
     // As a mount of its own, `.git` cannot be moved aside to get at what is guarded in it.
-    ...all("write", [workspace, join(workspace, ".git")]),
+    ...all("write", [workspace, unlessLink(join(workspace, ".git"))]),
     ...all(
       "read",
       GUARDED.map((name) => join(workspace, name)),
     ),
   ];
-  // A link named `.git` must not make what it points to writable.
-  const safe = mounts.filter(({ path, access }) => access !== "write" || !isLinkedGit(path, workspace));
-  return safe.sort((a, b) => a.path.length - b.path.length);
+  return mounts.sort((a, b) => a.path.length - b.path.length);
 }
 
-function isLinkedGit(path: string, workspace: string): boolean {
-  return path !== join(workspace, ".git") && path === realPath(join(workspace, ".git"));
+/** A command that puts a link here must not make what it points to writable. */
+function unlessLink(path: string): string | undefined {
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? undefined : path;
 }
 
 export function bubblewrapArguments(mounts: readonly Mount[]): string[] {
@@ -88,6 +92,13 @@ function prefixFor(mounts: readonly Mount[]): [string, ...string[]] {
     : ["bwrap", ...bubblewrapArguments(mounts), "--"];
 }
 
+function confinement(settings: Settings, readable: readonly string[]): string[] {
+  const folder = cacheFolder(settings);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const caches = Object.entries(CACHES).map(([variable, name]) => `${variable}=${join(realPath(folder), name)}`);
+  return [...prefixFor(mountsFor(settings, readable)), "/usr/bin/env", ...caches];
+}
+
 /** Why the sandbox does not work here, or undefined if it does. Being installed is not enough: containers often forbid it. */
 export function sandboxFault({ childEnv }: Settings): Promise<string | undefined> {
   const key = childEnv.PATH ?? "";
@@ -116,7 +127,7 @@ export async function sandboxPrefix(
   const demanded = settings.sandbox === "on" && !(leaves && clearance === "person");
   if (!demanded && !(settings.sandbox === "auto" && clearance === "policy")) return [];
   const fault = await sandboxFault(settings);
-  if (fault === undefined) return prefixFor(mountsFor(settings, readable));
+  if (fault === undefined) return confinement(settings, readable);
   if (!demanded) return [];
   throw new TurnstileError(
     "config",

@@ -48,6 +48,13 @@ test("it cannot change what decides what runs, or read the provider's key, but c
   );
 });
 
+test("build tools get caches that they can write, and that no unconfined command uses", async (context) => {
+  const { bash } = await confined(context);
+  expect((await bash('mkdir "$GOCACHE" "$UV_CACHE_DIR" && echo kept > "$GOCACHE/a"', UNSEEN)).ok).toBe(true);
+  expect((await bash('cat "$GOCACHE/a"', UNSEEN)).text).toBe("kept");
+  expect((await bash('cat "$GOCACHE/a"', { clearance: "person" })).ok).toBe(false);
+});
+
 test("it has no network, while one that a person approved has", async (context) => {
   const { bash } = await confined(context);
   const server = createServer((socket) => socket.end("hello")).listen(0, "127.0.0.1");
