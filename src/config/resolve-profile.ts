@@ -3,6 +3,7 @@ import type { Profile } from "../domain/settings.ts";
 import { TurnstileError } from "../protocol/errors.ts";
 import type { Launch } from "../protocol/values.ts";
 import { expandPath } from "./places.ts";
+import { proxyFor } from "./proxy.ts";
 import type { ProfileConfig } from "./schema.ts";
 
 const DEFAULT_CACHE_BYTES = 4 * 2 ** 30;
@@ -77,13 +78,15 @@ export function resolveProfile({ name, config, base, nameOf }: Draft, env: Launc
         cacheBytes: config.cache_bytes ?? DEFAULT_CACHE_BYTES,
       };
     case "chat":
-    case "responses":
+    case "responses": {
+      const baseUrl =
+        config.base_url ??
+        refuse("base_url", 'is missing. Set it to the root of the API, such as "http://localhost:8080/v1"');
       return {
         ...common,
         backend,
-        baseUrl:
-          config.base_url ??
-          refuse("base_url", 'is missing. Set it to the root of the API, such as "http://localhost:8080/v1"'),
+        baseUrl,
+        proxy: proxyFor(baseUrl, env),
         apiKey: config.api_key ?? (env[config.api_key_env ?? ""]?.trim() || undefined),
         apiKeyEnv: config.api_key ? undefined : config.api_key_env,
         stream: config.stream ?? true,
@@ -92,5 +95,6 @@ export function resolveProfile({ name, config, base, nameOf }: Draft, env: Launc
         idleTimeoutMs: config.idle_timeout_ms,
         replayReasoning: config.replay_reasoning ?? true,
       };
+    }
   }
 }

@@ -38,6 +38,8 @@ export interface HttpProfile extends ProfileBase {
   apiKey?: string;
   /** The variable that the key should come from, for naming it when the key is refused. */
   apiKeyEnv?: string;
+  /** What `HTTPS_PROXY` names for this address, unless `NO_PROXY` does. */
+  proxy?: string;
   stream: boolean;
   headers: Record<string, string>;
   extraBody: JsonObject;

@@ -2,7 +2,7 @@
 import type { IncomingMessage } from "node:http";
 import { APIConnectionError, OpenAI } from "openai";
 import type { HttpProfile } from "../../domain/settings.ts";
-import { headersOf, send } from "./transport.ts";
+import { accessTo, send } from "./transport.ts";
 
 type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
 
@@ -11,7 +11,7 @@ const NO_TIMEOUT = 2 ** 31 - 1;
 
 export class Client extends OpenAI {
   constructor(profile: HttpProfile) {
-    const headers = headersOf(profile);
+    const access = accessTo(profile);
     super({
       baseURL: profile.baseUrl,
       apiKey: "sent by the transport",
@@ -19,7 +19,11 @@ export class Client extends OpenAI {
       logLevel: "off",
       // Every status passes as `ok`, because the SDK drops an error's body unless it has OpenAI's shape.
       async fetch(url, init) {
-        const body = await send(String(url), { headers, body: String(init?.body), signal: init?.signal ?? undefined });
+        const body = await send(String(url), {
+          ...access,
+          body: String(init?.body),
+          signal: init?.signal ?? undefined,
+        });
         return { ok: true, status: body.statusCode, headers: new Map(), body } as unknown as Response;
       },
     });

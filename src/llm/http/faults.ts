@@ -6,6 +6,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import { printable } from "../../protocol/printable.ts";
 import { isOverflow, windowIn } from "./overflow.ts";
 import { Refusal } from "./refusal.ts";
+import { accessTo } from "./transport.ts";
 
 const MOST_QUOTED = 400;
 const FATAL: ModelFault = { kind: "fatal" };
@@ -65,6 +66,10 @@ const FINAL_CAUSES: Cause[] = [
     ],
   },
   {
+    matches: ({ status }) => status === 407,
+    words: () => ["is behind a proxy that wants a password", "Set HTTPS_PROXY to http://USER:PASSWORD@HOST:PORT"],
+  },
+  {
     matches: ({ status }) => status === 403,
     words: ({ model }) => ["denied access", `Check that the API key may use "${model}"`],
   },
@@ -104,16 +109,19 @@ function judgeRefusal(refusal: Refusal, profile: HttpProfile, quote: string): [M
   return [FATAL, `refused the request${said} ${advice}.`];
 }
 
-function judgeConnection(error: unknown, quote: string): [ModelFault, string] {
+function judgeConnection(error: unknown, profile: HttpProfile, quote: string): [ModelFault, string] {
   const code = String((error as NodeJS.ErrnoException).code);
+  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
+    return [FATAL, `has a certificate that is not trusted (${quote}). Name its authority in NODE_EXTRA_CA_CERTS.`];
+  }
+  if (accessTo(profile).proxy) {
+    return [{ kind: "transient" }, `was not reached through the proxy (${quote || code}). Check HTTPS_PROXY.`];
+  }
   if (code === "ECONNREFUSED") {
     return [{ kind: "transient" }, "refused the connection. Start the server, or check the URL in base_url."];
   }
   if (code === "ENOTFOUND" || code === "EAI_AGAIN") {
     return [{ kind: "transient" }, "has a host name that cannot be found. Check the network, and the URL in base_url."];
-  }
-  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
-    return [FATAL, `has a certificate that is not trusted (${quote}). Name its authority in NODE_EXTRA_CA_CERTS.`];
   }
   if (/^EPROTO$|^ERR_SSL_WRONG|^HPE_INVALID_CONSTANT$/.test(code)) {
     return [FATAL, "does not speak this URL's protocol. Check http or https, and the port, in base_url."];
@@ -139,6 +147,7 @@ export function modelErrorOf(error: unknown, profile: HttpProfile, secrets: read
   const words = redact(moved ? `moved to ${moved}` : messageOf(error), [...secrets, profile.apiKey ?? ""]);
   const readable = /^\s*</.test(words) ? (/<title>([^<]*)/i.exec(words)?.[1] ?? "a web page") : words;
   const quote = printable(readable).replace(/\s+/g, " ").trim().slice(0, MOST_QUOTED);
-  const [fault, text] = error instanceof Refusal ? judgeRefusal(error, profile, quote) : judgeConnection(error, quote);
+  const [fault, text] =
+    error instanceof Refusal ? judgeRefusal(error, profile, quote) : judgeConnection(error, profile, quote);
   return new ModelError(fault, redact(`The server at ${addressOf(profile)} ${text}`, secrets));
 }

@@ -2,7 +2,7 @@
 import type { HttpProfile } from "../../domain/settings.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { objectOf, objectsOf, textOf } from "../loose-json.ts";
-import { askJson, headersOf, type Outgoing } from "./transport.ts";
+import { accessTo, askJson, type Outgoing } from "./transport.ts";
 
 const PATIENCE_MS = 5000;
 
@@ -13,6 +13,6 @@ export async function modelEntries(baseUrl: string, outgoing: Outgoing): Promise
 }
 
 export async function listedModels(profile: HttpProfile): Promise<string[]> {
-  const outgoing = { headers: headersOf(profile), signal: AbortSignal.timeout(PATIENCE_MS) };
+  const outgoing = { ...accessTo(profile), signal: AbortSignal.timeout(PATIENCE_MS) };
   return (await modelEntries(profile.baseUrl, outgoing)).map(({ id }) => textOf(id)).filter(Boolean);
 }

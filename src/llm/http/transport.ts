@@ -1,10 +1,12 @@
 /** HTTP over Node's own client: `fetch` takes longer to load than the rest of a start, and gives up after 300 s. */
-import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { Agent, IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import type { HttpProfile } from "../../domain/settings.ts";
 import { parseJson } from "../loose-json.ts";
+import { isNearby } from "./nearby.ts";
 
 export interface Outgoing {
   headers?: OutgoingHttpHeaders;
+  proxy?: string;
   /** With a body the request is a POST. */
   body?: string;
   signal?: AbortSignal;
@@ -13,17 +15,30 @@ export interface Outgoing {
 /** A hosted list of models runs to a few megabytes. */
 const LARGEST_PAGE = 16 << 20;
 
-export function headersOf({ apiKey, headers }: HttpProfile): OutgoingHttpHeaders {
-  return { "user-agent": "turnstile", ...(apiKey && { authorization: `Bearer ${apiKey}` }), ...headers };
+/** What every request to a profile's server needs. A proxy could not reach one that is nearby. */
+export function accessTo({ baseUrl, apiKey, headers, proxy }: HttpProfile): Pick<Outgoing, "headers" | "proxy"> {
+  return {
+    headers: { "user-agent": "turnstile", ...(apiKey && { authorization: `Bearer ${apiKey}` }), ...headers },
+    proxy: proxy && !isNearby(baseUrl) ? proxy : undefined,
+  };
+}
+
+/** It needs the signal itself: a request that has no socket yet does not end when it is aborted. */
+async function tunnelThrough(proxy: string, signal: AbortSignal | undefined): Promise<Agent> {
+  if (!/^https?:/i.test(proxy)) throw new Error("only http:// and https:// proxies are supported");
+  const { HttpsProxyAgent } = await import("https-proxy-agent");
+  return new HttpsProxyAgent(proxy, { signal });
 }
 
 /** Resolves when the response's headers have come. Redirects are not followed, so a key goes only where it was sent. */
 export async function send(url: string, outgoing: Outgoing): Promise<IncomingMessage> {
   const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
-  const { body, signal } = outgoing;
-  const options = body
-    ? { method: "POST", headers: { "content-type": "application/json", ...outgoing.headers }, signal }
-    : { headers: outgoing.headers, signal };
+  const { headers, proxy, body, signal } = outgoing;
+  const options = {
+    ...(body ? { method: "POST", headers: { "content-type": "application/json", ...headers } } : { headers }),
+    agent: proxy ? await tunnelThrough(proxy, signal) : undefined,
+    signal,
+  };
   return new Promise((resolve, reject) => {
     let answered = false;
     const sent = request(url, options, (response) => {

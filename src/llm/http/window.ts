@@ -4,7 +4,7 @@ import type { JsonObject } from "../../protocol/values.ts";
 import { objectOf, objectsOf, positiveOf, textOf } from "../loose-json.ts";
 import { modelEntries } from "./listing.ts";
 import { isNearby } from "./nearby.ts";
-import { askJson, headersOf } from "./transport.ts";
+import { accessTo, askJson } from "./transport.ts";
 
 export interface LoadedWindow {
   server: string;
@@ -63,7 +63,7 @@ export async function loadedWindow(profile: HttpProfile): Promise<LoadedWindow |
   const { baseUrl, model } = profile;
   const asking = new AbortController();
   const timer = setTimeout(() => asking.abort(), PATIENCE_MS);
-  const outgoing = { headers: headersOf(profile), signal: asking.signal };
+  const outgoing = { ...accessTo(profile), signal: asking.signal };
   const root = baseUrl.replace(/(?:\/v1)?(?:\?.*)?$/, "");
   const ask: Ask = async (path, body) =>
     objectOf(await askJson(root + path, { ...outgoing, body: body && JSON.stringify(body) }));
