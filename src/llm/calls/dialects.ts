@@ -170,7 +170,7 @@ export const DIALECTS: readonly Dialect[] = [
   },
   // LM Studio
   { opener: /\[TOOL_REQUEST\]/, parse: jsonCalls, closers: ["[END_TOOL_REQUEST]"] },
-  // DeepSeek R1 and V3; V3.1; V3.2
+  // DeepSeek R1 to V3.1; V3.2 and V4; V4.1
   {
     opener: /(?:<｜tool▁calls▁begin｜>\s{0,8})?<｜tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?/,
     parse: nameThenObject(/<｜tool▁sep｜>|```json/y),
@@ -180,6 +180,11 @@ export const DIALECTS: readonly Dialect[] = [
     opener: /(?:<｜DSML｜(?:function|tool)_calls>\s{0,8})?<｜DSML｜invoke name="/,
     parse: invokeTag("｜DSML｜"),
     closers: ["</｜DSML｜function_calls>", "</｜DSML｜tool_calls>"],
+  },
+  {
+    opener: /(?:<｜DSML｜ calls>\s{0,8})?<｜DSML｜ invoke name="/,
+    parse: invokeTag("｜DSML｜ "),
+    closers: ["</｜DSML｜ calls>"],
   },
   // MiniMax, and models that imitate Claude
   {

@@ -9,6 +9,10 @@ import { callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts"
 const CUT_BY_CAP = ["length", "max_tokens", "model_length"];
 const BROKEN_OFF = ["error", "abort", "insufficient_system_resource", "network_error"];
 
+/** As when the cap ends a reply in mid-thought. Anthropic refuses every request that holds such a block. */
+const lacksSignature = ({ type, format, signature }: JsonObject): boolean =>
+  type === "reasoning.text" && format === "anthropic-claude-v1" && !signature;
+
 export class ChatReader implements ReplyReader {
   private readonly emit: Emit;
   private readonly calls = new ChatCalls();
@@ -92,7 +96,9 @@ export class ChatReader implements ReplyReader {
   private addDetail(detail: JsonObject): void {
     const last = this.details.at(-1);
     const key = detail.type === "reasoning.summary" ? "summary" : "text";
-    if (!last || detail.type === "reasoning.encrypted" || last.type !== detail.type || last.index !== detail.index) {
+    // Blocks may share an index, so it is the signature that ends one.
+    const startsBlock = detail.type === "reasoning.encrypted" || (last?.signature && detail[key]);
+    if (!last || startsBlock || last.type !== detail.type || last.index !== detail.index) {
       this.details.push({ ...detail });
       return;
     }
@@ -102,10 +108,11 @@ export class ChatReader implements ReplyReader {
 
   private opaque(): JsonObject | undefined {
     const calls = this.calls.all.map(({ fields }) => fields);
+    const details = this.details.filter((detail) => !lacksSignature(detail));
     const opaque = {
       ...(calls.some((fields) => fields.extra_content) && { calls }),
       ...(this.details.length > 0
-        ? { details: this.details }
+        ? details.length > 0 && { details }
         : this.reasoningField && { reasoning: { [this.reasoningField]: this.reasoning } }),
     };
     return Object.keys(opaque).length > 0 ? opaque : undefined;

@@ -11,6 +11,7 @@ const OVERFLOW = new RegExp(
     "(?:greater|longer|larger) than the (?:model's |max(?:imum)? )?context", // LM Studio, SGLang
     "context (?:the )?overflows?|context length (?:of|is) only", // LM Studio
     "exceeded model token limit", // Kimi
+    "context window exceeds limit", // MiniMax
     "reduce the length of the (?:messages|prompt|input)", // Groq, Cerebras
     "max_new_tokens` must be <=", // Text Generation Inference
     "prompt token count.{0,40}exceeds", // GitHub Copilot

@@ -30,6 +30,8 @@ const MARKED = {
   "DeepSeek V3.1": `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>Read<｜tool▁sep｜>${JSON_ARGS}<｜tool▁call▁end｜><｜tool▁calls▁end｜>`,
   "DeepSeek V3.2":
     '<｜DSML｜function_calls>\n<｜DSML｜invoke name="Read">\n<｜DSML｜parameter name="file_path" string="true">src/a.ts</｜DSML｜parameter>\n<｜DSML｜parameter name="limit" string="false">5</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜function_calls>',
+  "DeepSeek V4.1":
+    '<｜DSML｜ calls>\n<｜DSML｜ invoke name="Read">\n<｜DSML｜ parameter name="file_path" string="true">src/a.ts</｜DSML｜ parameter>\n<｜DSML｜ parameter name="limit" string="false">5</｜DSML｜ parameter>\n</｜DSML｜ invoke>\n</｜DSML｜ calls>',
   MiniMax:
     '<minimax:tool_call>\n<invoke name="Read">\n<parameter name="file_path">src/a.ts</parameter>\n<parameter name="limit">5</parameter>\n</invoke>\n</minimax:tool_call>',
   "gpt-oss": `<|start|>assistant<|channel|>commentary to=functions.Read <|constrain|>json<|message|>${JSON_ARGS}<|call|>`,

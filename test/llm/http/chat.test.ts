@@ -209,6 +209,19 @@ test("OpenRouter's reasoning goes back as whole blocks", async () => {
   expect(sent().messages[2].reasoning_details).toEqual([{ ...block, text: "Hm.", signature: "S" }, sealed]);
 });
 
+test("Claude's signed blocks stay apart, and one that was cut off before its signature does not go back", async () => {
+  const { ask, sent } = await servedModel();
+  const block = { type: "reasoning.text", format: "anthropic-claude-v1", index: 0 };
+  const signed = [
+    { ...block, text: "One.", signature: "S1" },
+    { ...block, text: "Two.", signature: "S2" },
+  ];
+  const pieces = [...signed, { ...block, text: "Thr" }].map((each) => chunk({ reasoning_details: [each] }));
+  const reply = await ask(stream(chunk({ content: "Hi" }), ...pieces, chunk({}, "length"), DONE));
+  await ask(say("Done."), after(reply));
+  expect(sent().messages[2].reasoning_details).toEqual(signed);
+});
+
 const refusal = (message: string) => httpError(400, { error: { message } });
 
 test("the output cap changes its name once, and keeps the new one", async () => {

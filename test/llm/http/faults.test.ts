@@ -38,6 +38,7 @@ test.each([
     }),
     8192,
   ],
+  ["MiniMax", saying(400, "invalid params, context window exceeds limit (2013)"), undefined],
   ["vLLM of the cap", saying(400, "max_tokens=9000 cannot be greater than max_model_len=8192."), 8192],
   [
     "LM Studio",
