@@ -15,13 +15,15 @@ export function understand(raw: ModelReply, request: ModelRequest, aids: Pick<Ai
 }
 
 function withReasoningApart(reply: ModelReply, tools: readonly ToolSpec[]): ModelReply {
-  const split = splitTagged(reply.text) ?? (reply.reasoning ? undefined : splitOutsideCalls(reply.text, tools));
+  const split = splitTagged(reply.text) ?? splitOutsideCalls(reply, tools);
   return split ? { ...reply, text: split.text, reasoning: reply.reasoning + split.reasoning } : reply;
 }
 
 /** A closer inside a call belongs to that call's arguments. */
-function splitOutsideCalls(text: string, tools: readonly ToolSpec[]): Split | undefined {
+function splitOutsideCalls({ text, reasoning }: ModelReply, tools: readonly ToolSpec[]): Split | undefined {
   const split = splitUnopened(text);
+  // A server that takes the reasoning out itself may leave the closer behind, but nothing before it.
+  if (reasoning && split?.reasoning) return undefined;
   return split && splitUnopened(findWrittenCalls(text, tools).prose) && split;
 }
 

@@ -29,6 +29,10 @@ test("a call may follow a closer with no opener, or hold one", () => {
   }
 });
 
+test("a closer that the server left behind is no part of the answer", () => {
+  expect(understood({ reasoning: "Hm.", text: "</think>\n\nHi" })).toMatchObject({ text: "Hi", reasoning: "Hm." });
+});
+
 test("reasoning that was never closed leaves an empty answer", () => {
   expect(understood({ text: "<think>a < b" })).toMatchObject({ text: "", reasoning: "a < b" });
 });

@@ -30,6 +30,8 @@ const [RESULT, FENCE] = [DIALECTS.length, DIALECTS.length + 1];
 const INTRODUCES_EXAMPLE =
   /(?:\bfor (?:example|instance)|(?:\bhere(?: is|'s) an |(?:^|\n))example\b[^\n.]{0,40}|\be\.g\.|\bsuch as|\blooks? like(?: this)?|\b(?:format|form|syntax) is|\b(?:would|might) (?:write|send|emit|be))[\s:,]*$/i;
 
+const SPEAKS_OF_ITSELF = /\b(?:I|let me|let's|now|first|next)\b/i;
+
 export function findWrittenCalls(text: string, tools: readonly ToolSpec[]): Written {
   const body = withoutOuterFence(text);
   const found = scan(body, tools);
@@ -48,7 +50,8 @@ function scan(text: string, tools: readonly ToolSpec[]): Written {
   const honest = text.slice(0, forgedAt);
   const isOffered = (call: WrittenCall): boolean => toolNamed(call.tool, tools) !== undefined;
   const candidates = spans.length > 0 && !/^\s*\{/.test(honest) ? spans : (bareSpan(honest) ?? spans);
-  const real = candidates.filter((span) => span.calls.some(isOffered) && !isExample(span, honest));
+  const endsInProse = (candidates.at(-1)?.end ?? 0) < honest.length;
+  const real = candidates.filter((span) => span.calls.some(isOffered) && !isExample(span, honest, endsInProse));
 
   const gaps = [0, ...real.map(({ end }) => end)].map((from, at) => honest.slice(from, real[at]?.start).trim());
   const callsOf = (some: Span[]): ToolCall[] => some.flatMap(({ calls }) => calls.map((call) => ({ id: "", ...call })));
@@ -123,8 +126,10 @@ function startsLine(text: string, at: number): boolean {
   return at === 0 || /(?:^|\n)[ \t]*$/.test(text.slice(Math.max(0, at - 80), at));
 }
 
-/** A sentence that goes on after the call, or that announces an example, is explaining and not calling. */
-function isExample({ start, end }: Span, text: string): boolean {
+/** A call is an example when its sentence goes on, when it is announced as one, or when prose only displays it. */
+function isExample({ start, end }: Span, text: string, endsInProse: boolean): boolean {
   const goesOn = end < text.length && !startsLine(text, end);
-  return goesOn || INTRODUCES_EXAMPLE.test(text.slice(Math.max(0, start - 80), start));
+  const lead = text.slice(Math.max(0, start - 80), start);
+  const isDisplayed = endsInProse && lead.trimEnd().endsWith(":") && !SPEAKS_OF_ITSELF.test(lead);
+  return goesOn || isDisplayed || INTRODUCES_EXAMPLE.test(lead);
 }

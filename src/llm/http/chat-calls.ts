@@ -35,6 +35,12 @@ export class ChatCalls {
   readonly all: ChatCall[] = [];
   private readonly byIndex = new Map<unknown, ChatCall>();
   private readonly byId = new Map<string, ChatCall>();
+  private readonly offered: readonly string[];
+
+  /** `offered` are the names of the request's tools. */
+  constructor(offered: readonly string[]) {
+    this.offered = offered;
+  }
 
   /** Returns the text that the fragment added. */
   add(fragment: JsonObject): string {
@@ -42,6 +48,9 @@ export class ChatCalls {
     const [id, name] = [textOf(fragment.id), textOf(givenName)];
     const piece = isObject(given) ? JSON.stringify(given) : textOf(given);
     if (!id && !name && !piece && !fragment.extra_content) return "";
+    // Some proxies end a streamed call by sending all of it again, and it must not run twice.
+    const earlier = this.byId.get(id);
+    if (earlier?.nesting.closed && earlier.name === name && earlier.arguments === piece) return "";
 
     const call = this.continued(fragment.index, id, name, piece) ?? this.open();
     call.id ||= id;
@@ -73,6 +82,8 @@ export class ChatCalls {
     if (!known?.name) return known;
     // Ollama and Gemini send every call at index 0, so a name with a new id starts a new call.
     if (id && known.id && id !== known.id) return undefined;
+    // A call may have no arguments, so one tool's name after another's is no piece of it.
+    if (name !== known.name && [name, known.name].every((each) => this.offered.includes(each))) return undefined;
     // With no new id to go by, so does a name that comes after whole arguments, unless it only repeats the call's head.
     const isRepeat = name === known.name && !piece.trim() && id === known.id && id !== "";
     return known.nesting.closed && !isRepeat ? undefined : known;

@@ -1,5 +1,5 @@
 /** Reads a Chat Completions reply, streamed or whole. */
-import type { ModelReply } from "../../domain/model.ts";
+import type { ModelReply, ToolSpec } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { isObject, objectOf, objectsOf, positiveOf, textOf } from "../loose-json.ts";
 import { ChatCalls } from "./chat-calls.ts";
@@ -15,7 +15,7 @@ const lacksSignature = ({ type, format, signature }: JsonObject): boolean =>
 
 export class ChatReader implements ReplyReader {
   private readonly emit: Emit;
-  private readonly calls = new ChatCalls();
+  private readonly calls: ChatCalls;
   private readonly details: JsonObject[] = [];
   private text = "";
   private reasoning = "";
@@ -25,8 +25,9 @@ export class ChatReader implements ReplyReader {
   private usage?: JsonObject;
   private timings: JsonObject = {};
 
-  constructor(emit: Emit) {
+  constructor(emit: Emit, tools: readonly ToolSpec[]) {
     this.emit = emit;
+    this.calls = new ChatCalls(tools.map(({ name }) => name));
   }
 
   add(event: JsonObject): boolean {

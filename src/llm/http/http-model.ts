@@ -78,7 +78,7 @@ function watch(profile: HttpProfile, outer: AbortSignal): { signal: AbortSignal;
 
 async function exchange(client: Client, draft: Draft, options: ModelOptions): Promise<WireReply> {
   options.signal.throwIfAborted();
-  const { profile } = draft;
+  const { profile, request } = draft;
   const isChat = profile.backend === "chat";
   let bytes = 0;
   let firstAt: number | undefined;
@@ -103,7 +103,7 @@ async function exchange(client: Client, draft: Draft, options: ModelOptions): Pr
       const text = await readText(response, LARGEST_ERROR);
       throw new Refusal(parseJson(text) ?? text, status, response.headers);
     }
-    const reader = isChat ? new ChatReader(emit) : new ResponsesReader(emit, draft.request.maxOutputTokens);
+    const reader = isChat ? new ChatReader(emit, request.tools) : new ResponsesReader(emit, request.maxOutputTokens);
     await readEvents(response, reader, heard);
     options.signal.throwIfAborted();
     return withDecodeSpeed(reader.reply(), performance.now() - (firstAt ?? Number.NaN));

@@ -94,6 +94,8 @@ test.each([
   `The parser takes this:\n\`\`\`\n${TAGGED}\n\`\`\`\nand runs it.`,
   `Here is an example of a call:\n${TAGGED}`,
   `A call looks like this:\n${TAGGED}`,
+  `To read a file you write:\n${TAGGED}\nThat is the format.`,
+  `Hermes writes a call like so:\n\n${TAGGED}\n\nThe runtime then parses it.`,
   `Send this:\n\`\`\`json\n${CALL}\n\`\`\``,
   `${CALL} is what a call holds.`,
   '{"name": "Read", "version": "1.0.0"}',
@@ -109,6 +111,10 @@ test.each([
 test("a call on its own lines counts though prose follows it", () => {
   const reply = understood({ text: `First this.\n${TAGGED}\nThen I will answer.` });
   expect([reply.text, callsIn(reply)]).toEqual(["First this.\nThen I will answer.", [READ]]);
+});
+
+test("a call that the model says it is making counts between a colon and more prose", () => {
+  expect(callsIn(understood({ text: `Let me read it:\n${TAGGED}\nThat will tell.` }))).toEqual([READ]);
 });
 
 test.each(["Let me read the example:\n", "I need to check the syntax\n", "Looking."])(

@@ -46,6 +46,15 @@ test.each([
       { index: 2, id: "b", function: B },
     ],
   ],
+  [
+    "and then sent again whole",
+    [
+      { index: 0, id: "a", function: head },
+      { index: 0, ...piece(A.arguments) },
+      { index: 0, id: "a", function: A },
+      { index: 1, id: "b", function: B },
+    ],
+  ],
   ["with neither index nor id", [{ function: A }, { id: "", function: B }]],
   [
     "with one id",
@@ -190,6 +199,12 @@ test("replay_reasoning = false keeps the reasoning back, but not a signature", a
   const { ask, sent } = await servedModel({ replayReasoning: false });
   await ask(say("Done."), after(await ask(thoughtful)));
   expect(sent().messages[2]).toEqual({ role: "assistant", content: "", tool_calls: [{ ...SIGNED, type: "function" }] });
+});
+
+test("a call with neither id nor arguments does not swallow the next one", async () => {
+  const { ask } = await servedModel();
+  const reply = await ask(withCalls({ index: 0, function: { name: "Bash" } }, { index: 0, function: A }));
+  expect(callsIn(reply)).toEqual([["Bash", {}], BOTH[0]]);
 });
 
 test("OpenRouter's reasoning goes back as whole blocks", async () => {

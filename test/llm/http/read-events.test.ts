@@ -20,7 +20,7 @@ function split(whole, lengths: number[]) {
 
 const APIS = {
   chat: {
-    reader: () => new ChatReader(() => {}),
+    reader: () => new ChatReader(() => {}, []),
     events: (text: string, json: string, lengths: number[]) => [
       ...split(text, lengths).map((content) => chunk({ content })),
       chunk({ tool_calls: [{ index: 0, id: "a", function: { name: "Write" } }] }),
