@@ -15,6 +15,7 @@ const REPORTS = listed(
 );
 const WRITES_OR_RUNS = "--output --ext-diff --open-files-in-pager -O --no-index --no-exclude-standard --help";
 const HARMLESS_GLOBALS = "-C -P --no-pager --no-optional-locks --literal-pathspecs --version";
+const DISPLAY_SETTING = /^(color\.|core\.(quotepath=|pager=(cat)?$))/i;
 const LIST_FILTERS = "--contains --no-contains --merged --no-merged --points-at --sort --format";
 const LIST_OPTIONS = `-l --list -v --verbose -r --remotes --all --show-current --color --no-color ${LIST_FILTERS}`;
 
@@ -42,7 +43,9 @@ function readsConfig(args: Word[]): boolean {
 
 export function gitOnlyReads(words: readonly Word[]): boolean {
   const { globals, subcommand, args } = readGitCall(words);
-  if (!globals.every(({ name }) => listed(HARMLESS_GLOBALS).includes(name))) return false;
+  const isHarmless = ({ name, value }: GitCall["globals"][number]): boolean =>
+    listed(HARMLESS_GLOBALS).includes(name) || (name === "-c" && DISPLAY_SETTING.test(value ?? ""));
+  if (!globals.every(isHarmless)) return false;
   if (mayHaveOption(args, WRITES_OR_RUNS, "-S -G") || words.includes(null)) return false;
   const [action = ""] = args;
   switch (subcommand) {
@@ -60,6 +63,8 @@ export function gitOnlyReads(words: readonly Word[]): boolean {
       return action === "list" || action === "show";
     case "worktree":
       return action === "list";
+    case "submodule":
+      return action === "status";
     case "reflog":
       return !args.some((word) => /^(expire|delete|drop|write)$/.test(word ?? ""));
     default:

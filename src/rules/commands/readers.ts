@@ -86,6 +86,7 @@ const TABLE: [programs: string, reader: Reader][] = [
 ];
 
 const TELLS_ITS_VERSION = listed("node npm python python3 pip pip3 ruby perl php java gcc g++ clang make cmake bash");
+const SHORT_VERSIONS = ["node -v", "npm -v", "python -V", "python3 -V", "ruby -v", "php -v", "java -version"];
 
 function isFile(word: Word): boolean {
   return word === "-" || !word?.startsWith("-");
@@ -100,7 +101,9 @@ export function isReadOnly([program, ...args]: readonly Word[]): boolean {
   if (typeof program !== "string" || !isSystemProgram(program)) return false;
   const name = programName(program);
   if (name === "git") return gitOnlyReads(args);
-  if (TELLS_ITS_VERSION.includes(name)) return args.length === 1 && args[0] === "--version";
+  if (TELLS_ITS_VERSION.includes(name)) {
+    return args.length === 1 && (args[0] === "--version" || SHORT_VERSIONS.includes(`${name} ${args[0]}`));
+  }
   if (name === "command") return args[0] === "-v" || args[0] === "-V";
   const reader = readerNamed(name);
   if (reader === undefined || (!reader.textOnly && args.includes(null))) return false;

@@ -1,6 +1,7 @@
 /** Sees through the programs that run other commands. */
 import type { Word } from "../../domain/shell.ts";
 import { readGitCall } from "./git.ts";
+import { foundBy, type Listing } from "./listings.ts";
 import { isOption, isSystemProgram, listed, programName, readArguments } from "./options.ts";
 import { isHarmlessVariable } from "./readers.ts";
 
@@ -13,6 +14,16 @@ export type Wrapping =
   | { kind: "besides"; commands: Word[][]; guessed: boolean }
   | { kind: "unclear"; reason: string }
   | { kind: "none" };
+
+/** What a program is fed. */
+export interface Feed {
+  /** Its here-document or here-string. */
+  input?: Word;
+  /** The words that come down its pipe. */
+  piped(): Word[];
+  /** Paths that stand for those of a listing. */
+  sample(listing: Listing | undefined): Word[];
+}
 
 interface Prefix {
   flags?: string;
@@ -62,15 +73,14 @@ const BASH_ONLY = /\[\[|\(\(|\$'|&>/;
 export const isShell = (program: string): boolean => /^(ba|da|z|k|a)?sh$/.test(program);
 const unclear = (reason: string): Wrapping => ({ kind: "unclear", reason });
 
-/** `input` is the here-document or here-string that the command reads, if it has one. */
-export function unwrap([program, ...args]: readonly Word[], input: Word | undefined): Wrapping {
+export function unwrap([program, ...args]: readonly Word[], feed: Feed): Wrapping {
   if (typeof program !== "string") return unclear("the name of a program is computed");
   const name = programName(program);
   const genuine = isSystemProgram(program);
   const prefix = PREFIXES.get(name);
   if (name === "command" && /^-[vV]$/.test(args[0] ?? "")) return { kind: "none" };
-  if (prefix) return unwrapPrefix(name, prefix, args, genuine);
-  if (isShell(name)) return unwrapShell(name, args, input, genuine);
+  if (prefix) return unwrapPrefix(name, prefix, args, genuine, feed);
+  if (isShell(name)) return unwrapShell(name, args, feed.input, genuine);
   if (OPAQUE.includes(name)) return unclear(`${name} can run anything`);
   if (RESERVED.includes(program)) return unclear(`"${program}" is not understood where it stands`);
   if (LAUNCHER.test(name)) return unwrapLauncher(args, 0);
@@ -86,10 +96,10 @@ export function unwrap([program, ...args]: readonly Word[], input: Word | undefi
     case ".":
       return isStream(args[0]) ? unclear(`${name} runs text that is computed`) : { kind: "none" };
     case "find":
-      return { kind: "besides", commands: commandsAfter(args, /^-(exec|ok)(dir)?$/), guessed: false };
+      return unwrapFind(args, feed);
     case "fd":
     case "fdfind": {
-      const commands = commandsAfter(args, /^(-x|-X|--exec|--exec-batch)$/).map((words) => [...words, null]);
+      const commands = commandsAfter(args, /^(-x|-X|--exec|--exec-batch)$/, [null]).map((words) => [...words, null]);
       return { kind: "besides", commands, guessed: false };
     }
     case "git":
@@ -108,7 +118,7 @@ function scriptOf(words: readonly Word[], manner: { harmless: boolean; inline: b
   return { kind: "script", script: words.join(" "), ...manner };
 }
 
-function unwrapPrefix(name: string, prefix: Prefix, args: readonly Word[], genuine: boolean): Wrapping {
+function unwrapPrefix(name: string, prefix: Prefix, args: readonly Word[], genuine: boolean, feed: Feed): Wrapping {
   const { options, operands } = readArguments(args, prefix.valued, true);
   const known = listed(`${prefix.flags ?? ""} ${prefix.valued ?? ""}`);
   const strange = options.find((option) => !known.includes(option.name));
@@ -122,8 +132,27 @@ function unwrapPrefix(name: string, prefix: Prefix, args: readonly Word[], genui
   const inner = operands.slice(start);
   if (name !== "xargs") return { kind: "prefix", inner, own, harmless };
   const marks = options.flatMap(({ name, value }) => (name === "-I" && value ? [value] : []));
-  const filled = inner.map((word) => (marks.some((mark) => word?.includes(mark)) ? null : word));
-  return { kind: "prefix", inner: [...filled, null], own: [], harmless };
+  // With `-d`, a path may be split anywhere.
+  const items = options.some(({ name }) => name === "-d") ? [null] : feed.piped();
+  const filled = marks.length > 0 ? filledIn(inner, marks, items) : [...inner, ...items];
+  return { kind: "prefix", inner: filled, own: [], harmless };
+}
+
+/** A word that is a mark becomes the items. One that only holds a mark is not known. */
+function filledIn(words: readonly Word[], marks: string[], items: Word[]): Word[] {
+  return words.flatMap((word, at) => {
+    if (at > 0 && word !== null && marks.includes(word)) return items;
+    return marks.some((mark) => word?.includes(mark)) ? null : word;
+  });
+}
+
+function unwrapFind(args: readonly Word[], feed: Feed): Wrapping {
+  const action = /^-(exec|ok)(dir)?$/;
+  const actions = args.filter((word) => action.test(word ?? ""));
+  // The tests before a second action may let anything through, and `-execdir` moves elsewhere.
+  const isSimple = actions.length === 1 && actions[0] === "-exec";
+  const found = isSimple ? feed.sample(foundBy(args.slice(0, args.indexOf("-exec")))) : [null];
+  return { kind: "besides", commands: commandsAfter(args, action, found), guessed: false };
 }
 
 function unwrapShell(name: string, args: readonly Word[], input: Word | undefined, genuine: boolean): Wrapping {
@@ -159,12 +188,12 @@ function unwrapLauncher(args: readonly Word[], skip: number): Wrapping {
   return { kind: "besides", commands, guessed: true };
 }
 
-function commandsAfter(args: readonly Word[], action: RegExp): Word[][] {
+function commandsAfter(args: readonly Word[], action: RegExp, found: Word[]): Word[][] {
   return args.flatMap((word, at) => {
     if (!action.test(word ?? "")) return [];
     const rest = args.slice(at + 1);
     const end = rest.findIndex((next, index) => next === ";" || (next === "+" && rest[index - 1] === "{}"));
-    return [rest.slice(0, end < 0 ? undefined : end).map((next) => (next?.includes("{}") ? null : next))];
+    return [filledIn(rest.slice(0, end < 0 ? undefined : end), ["{}"], found)];
   });
 }
 

@@ -48,6 +48,13 @@ const EVERYDAY = commands`
   set -euo pipefail; date +%F
   echo "naïve 日本語 🎉" | wc -c; ls
   echo "costs 5$" "a b"
+  node -v; python3 -V; git -c color.ui=never submodule status
+  find . -name '*.ts' | xargs grep -l foo
+  find . \( -name '*.ts' -o -name '*.md' \) -not -path './dist/*' -print0 | xargs -0 wc -l
+  find src -type f 2>/dev/null | xargs -I{} head -1 {}
+  grep -rl foo src | xargs cat
+  wc -l $(find src -name '*.ts')
+  for f in $(find . -name '*.ts'); do cat "$f"; done
 `;
 
 const WRITES = commands`
@@ -120,7 +127,11 @@ const WRITES = commands`
   npx vitest run src
   sh script.sh
   python3 - <<'END'⏎print(1)⏎END
-  find src -type f | xargs wc -l
+  find . -name '*.ts' -exec grep -l foo {} +
+  find . -name __pycache__ -type d -exec rm -rf {} +
+  find src -name '*.ts' -exec sed -i s/a/b/ {} \;
+  grep -rl foo src | xargs sed -i s/foo/bar/
+  find . -name '*.none' | xargs uniq
   npx tailwindcss init
   npm run script
   curl -s localhost:3000/health && node --version && sh test.sh
@@ -152,6 +163,8 @@ const DESTRUCTIVE = commands`
   /bin/rm -rf .
   r"m" -rf .
   find . -delete
+  find . -maxdepth 1 -exec rm -rf {} +
+  find . -name '.g*' | xargs rm -rf
   chmod -R 000 .
   git reset --hard
   git reset --har HEAD
@@ -208,6 +221,21 @@ const REACHES_OUT = commands`
   cat $(echo .env)
   cat "$FILE"
   echo .env | xargs cat
+  find . -type f | xargs cat
+  find . -name '.e*' -exec cat {} +
+  find . -iname '*.PEM' | xargs cat
+  find . -name '*.txt' | xargs cat
+  find . ! -name '*.ts' | xargs cat
+  find . -name '*.ts' -o -type f | xargs cat
+  find . -print -name '*.ts' | xargs cat
+  find . -name '*.ts' -printf .env | xargs cat
+  find . -name '*.ts' -exec true ';' -o -exec cat {} +
+  find . -name '*.ts' | sed 's/.*/.env/' | xargs cat
+  find . -name '*.ts' | xargs cat < README.md
+  find . -name '*.ts' | xargs -I{} cat {}/../../.env
+  find . -name config -exec sed -i s/a/b/ {} +
+  cat $(grep -rl TOKEN config)
+  grep -rh x src | xargs cat
   grep -r TOKEN .
   grep -rn TOKEN
   grep -r --exclude=a --include='*.ts' TOKEN .
@@ -255,6 +283,9 @@ const UNCLEAR = commands`
   $(echo touch) m
   eval "$X"
   echo touch m | sh
+  $(find src -name '*.ts')
+  find src -name '*.ts' | xargs sh -c
+  eval $(find src)
   ls⏎\touch m
   tou\⏎ch m
   echo \`ls\` \`touch m\`

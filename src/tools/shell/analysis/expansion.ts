@@ -2,11 +2,13 @@
 import { lstatSync, readdirSync } from "node:fs";
 import picomatch from "picomatch";
 import type { Word } from "../../../domain/shell.ts";
-import type { Phrase, Piece } from "./script.ts";
+import type { Phrase, Piece, SimpleCommand } from "./script.ts";
 
 export interface Surroundings {
   folder: string;
   variable(name: string): string | undefined;
+  /** The words that a command prints, as far as they can be known. */
+  printed(command: SimpleCommand): Word[];
 }
 
 export interface Expansion {
@@ -33,6 +35,8 @@ export function expandWhole(phrase: Phrase, around: Surroundings): Word {
 }
 
 export function expand(phrase: Phrase, around: Surroundings): Expansion {
+  const [first] = phrase;
+  if (first?.kind === "output" && phrase.length === 1) return { words: around.printed(first.command), swept: [] };
   const pattern = patternOf(phrase, around);
   const alternatives = pattern === undefined ? undefined : expandBraces(pattern);
   if (alternatives === undefined) return UNKNOWN;
@@ -67,6 +71,7 @@ function pieceText(piece: Piece, around: Surroundings): string | undefined {
       const splits = !piece.quoted && /^$|[\s*?[]/.test(value ?? "");
       return value === undefined || splits ? undefined : protect(value);
     }
+    case "output":
     case "unknown":
       return undefined;
   }

@@ -3,6 +3,8 @@ import { type Dirent, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { PathFact } from "../../../domain/files.ts";
 import type { Settings } from "../../../domain/settings.ts";
+import type { Word } from "../../../domain/shell.ts";
+import type { Listing } from "../../../rules/commands/listings.ts";
 import { matchesWildcards } from "../../../rules/commands/matching.ts";
 import type { NameFilter, Operands } from "../../../rules/commands/operands.ts";
 import { absolutePath, isWithin, pathFact, realPath, recordedPath, secretFilter } from "../../../workspace/paths.ts";
@@ -12,6 +14,7 @@ export type Access = "reads" | "writes";
 
 const STREAM = /^(-|\/dev\/(null|zero|u?random|tty|stdin|stdout|stderr|fd\/\d+))$/;
 const MOST_ENTRIES_SEARCHED = 1000;
+const UNSEARCHED = /(^|\/)(node_modules|\.git\/objects)$/;
 
 export const isStream = (path: string): boolean => STREAM.test(path);
 
@@ -67,25 +70,49 @@ export class NamedPaths {
     if (!onlyByName || exists(absolutePath(fact.path, this.#settings))) this.#keep(access, fact);
   }
 
-  /** Nearest the top first, and only so far: the cost must not grow with the repository. */
-  #secretUnder(top: string, { only, except }: NameFilter): string | undefined {
+  #secretUnder(top: string, filter: NameFilter): string | undefined {
     const isSecret = secretFilter(this.#settings);
-    const loose = only.map((glob) => basename(glob).replace(/\[.*\]|\{.*\}|\?/gs, "*"));
-    const folders = [top];
-    let seen = 0;
-    for (const folder of folders) {
-      for (const entry of entriesOf(folder)) {
-        const path = join(folder, entry.name);
-        if (entry.isDirectory() && entry.name !== ".git" && entry.name !== "node_modules") folders.push(path);
-        const matches = (glob: string): boolean => matchesWildcards(glob, entry.name);
-        const shown = entry.isFile() && loose.some(matches) && !except.some(matches);
-        if (shown && isSecret(recordedPath(path, this.#settings))) return path;
-        seen += 1;
-      }
-      if (seen > MOST_ENTRIES_SEARCHED) break;
-    }
-    return undefined;
+    return entriesUnder(top, filter)
+      .flatMap(({ path, entry }) => (entry.isFile() ? [join(top, path)] : []))
+      .find((path) => isSecret(recordedPath(path, this.#settings)));
   }
+}
+
+/** Paths that stand for all that a listing prints: its patterns, and the nearest entries that match them. */
+export function sampleOf(listing: Listing | undefined, folder: string): Word[] {
+  if (listing === undefined) return [null];
+  const { starts, names } = listing;
+  const paths = starts.flatMap((start) => {
+    const found = entriesUnder(start.startsWith("/") ? start : `${folder}/${start}`, names).map(
+      ({ path }) => `${start}/${path}`,
+    );
+    const patterns = names.only.flatMap((glob) => [`${start}/${glob}`, `${start}/*/${glob}`]);
+    return [...(passes(basename(start), names) ? [start] : []), ...patterns, ...found];
+  });
+  // The shell and xargs would split such a name, into others that nobody has judged.
+  return paths.some((path) => /[\s'"\\]/.test(path)) ? [null] : paths;
+}
+
+/** It errs towards yes. */
+function passes(name: string, { only, except }: NameFilter): boolean {
+  const loose = (glob: string): string => basename(glob).replace(/\[.*\]|\{.*\}|[?\\]/gs, "*");
+  const wanted = only.some((glob) => matchesWildcards(loose(glob).toLowerCase(), name.toLowerCase()));
+  return wanted && !except.some((glob) => matchesWildcards(glob, name));
+}
+
+/** Nearest the top first, and only so far: the cost must not grow with the repository. Paths start at `top`. */
+function entriesUnder(top: string, filter: NameFilter): { path: string; entry: Dirent }[] {
+  const seen: { path: string; entry: Dirent }[] = [];
+  const folders = ["."];
+  for (const folder of folders) {
+    for (const entry of entriesOf(`${top}/${folder}`)) {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory() && !UNSEARCHED.test(path)) folders.push(path);
+      seen.push({ path, entry });
+    }
+    if (seen.length > MOST_ENTRIES_SEARCHED) break;
+  }
+  return seen.filter(({ entry }) => passes(entry.name, filter));
 }
 
 function entriesOf(folder: string): Dirent[] {

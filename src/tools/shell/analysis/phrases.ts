@@ -1,6 +1,6 @@
 /** Reads the words of a tree-sitter bash tree, and distrusts the tree wherever it is known to differ from bash. */
 import type { Node } from "web-tree-sitter";
-import type { Phrase, Step } from "./script.ts";
+import { type Phrase, type Step, soleCommand } from "./script.ts";
 
 /** What must run to give words their values. */
 export interface Preamble {
@@ -50,11 +50,7 @@ export function phraseOf(node: Node, preamble: Preamble): Phrase {
     case "expansion":
       return variable(node, preamble);
     case "command_substitution":
-      // The grammar joins neighbouring backquotes, and does not undo the escapes in nested ones.
-      if (text.trimStart().startsWith("`") && /[`\\#]/.test(text.trim().slice(1, -1))) return misread(preamble, text);
-      if (/^\s*\$\(\(/.test(text)) return evaluated(node, preamble);
-      preamble.steps.push({ kind: "subshell", step: preamble.statements(node) });
-      return /^\s*(\$\(pwd\)|`pwd`)$/.test(text) ? [{ kind: "variable", name: "PWD", quoted: false }] : UNKNOWN;
+      return substitution(node, preamble);
     case "process_substitution":
       preamble.steps.push({ kind: "subshell", step: preamble.statements(node) });
       return [{ kind: "quoted", text: "/dev/fd/63" }];
@@ -76,6 +72,18 @@ export function phraseOf(node: Node, preamble: Preamble): Phrase {
         return /^[ \t\n]?$/.test(characterAfter(node)) ? [{ kind: "quoted", text }] : misread(preamble, text);
       return /[\s;&|<>()`"']|\$./.test(withoutEscapes(text)) ? misread(preamble, text) : [{ kind: "bare", text }];
   }
+}
+
+function substitution(node: Node, preamble: Preamble): Phrase {
+  const text = node.text.trim();
+  // The grammar joins neighbouring backquotes, and does not undo the escapes in nested ones.
+  if (text.startsWith("`") && /[`\\#]/.test(text.slice(1, -1))) return misread(preamble, text);
+  if (text.startsWith("$((")) return evaluated(node, preamble);
+  const step = preamble.statements(node);
+  preamble.steps.push({ kind: "subshell", step });
+  if (text === "$(pwd)" || text === "`pwd`") return [{ kind: "variable", name: "PWD", quoted: false }];
+  const command = soleCommand(step);
+  return command ? [{ kind: "output", command }] : UNKNOWN;
 }
 
 /** Empty at the end of the script. */

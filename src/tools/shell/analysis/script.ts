@@ -5,6 +5,8 @@ export type Piece =
   | { kind: "bare"; text: string }
   | { kind: "quoted"; text: string }
   | { kind: "variable"; name: string; quoted: boolean }
+  /** What one simple command prints, as in `$(find src)`. */
+  | { kind: "output"; command: SimpleCommand }
   | { kind: "unknown" };
 
 /** One word of the source. It may expand to any number of words. */
@@ -22,6 +24,8 @@ export interface SimpleCommand {
   redirects: Redirect[];
   /** Its here-document or here-string. */
   input?: Phrase;
+  /** The simple command whose output is piped straight into it. */
+  upstream?: SimpleCommand;
 }
 
 export type Step =
@@ -37,3 +41,9 @@ export type Step =
   /** Arithmetic, or an expansion that may assign variables or evaluate their text. */
   | { kind: "evaluation"; text: string }
   | { kind: "unparsed"; reason: string };
+
+/** The simple command that is all of this step, if it is. */
+export function soleCommand(step: Step | undefined): SimpleCommand | undefined {
+  if (step?.kind === "sequence" && step.steps.length === 1) return soleCommand(step.steps[0]);
+  return step?.kind === "command" ? step : undefined;
+}

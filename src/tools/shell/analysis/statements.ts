@@ -10,7 +10,7 @@ import {
   type Preamble,
   phraseOf,
 } from "./phrases.ts";
-import type { Phrase, SimpleCommand, Step } from "./script.ts";
+import { type Phrase, type SimpleCommand, type Step, soleCommand } from "./script.ts";
 
 const MOST_DEPTH = 200;
 
@@ -73,7 +73,7 @@ function statement(node: Node, redirects: readonly Node[] = []): Step {
       return { kind: node.children.some((child) => child.type === "&&") ? "and" : "or", left, right };
     }
     case "pipeline":
-      return sequence(inTurn().map(subshell));
+      return pipeline(inTurn());
     case "negated_command":
       return { kind: "branches", steps: inTurn(), repeats: false };
     case "command":
@@ -89,6 +89,15 @@ function statement(node: Node, redirects: readonly Node[] = []): Step {
     default:
       return redirects.length > 0 ? sequence([simpleCommand([], redirects), compound(node)]) : compound(node);
   }
+}
+
+function pipeline(stages: Step[]): Step {
+  for (const [at, stage] of stages.entries()) {
+    const command = soleCommand(stage);
+    const readsPipe = command && !command.input && command.redirects.every(({ direction }) => direction === "out");
+    if (readsPipe) command.upstream = soleCommand(stages[at - 1]);
+  }
+  return sequence(stages.map(subshell));
 }
 
 /** The grammar reads a line that starts with a backslash as more words of the line before. */

@@ -5,15 +5,16 @@ import type { PathFact } from "../../../domain/files.ts";
 import type { Settings } from "../../../domain/settings.ts";
 import type { CommandPart, ParsedCommand, Word } from "../../../domain/shell.ts";
 import { destroys, runsDownload } from "../../../rules/commands/destructive.ts";
+import { type Listing, listingOf } from "../../../rules/commands/listings.ts";
 import { layersOf } from "../../../rules/commands/matching.ts";
 import { operandsOf } from "../../../rules/commands/operands.ts";
 import { programName } from "../../../rules/commands/options.ts";
 import { isHarmlessVariable, isReadOnly } from "../../../rules/commands/readers.ts";
-import { unwrap } from "../../../rules/commands/wrappers.ts";
+import { type Feed, unwrap } from "../../../rules/commands/wrappers.ts";
 import { parserFor } from "../../../workspace/parsers.ts";
 import { realPath } from "../../../workspace/paths.ts";
 import { expand, expandWhole, type Surroundings } from "./expansion.ts";
-import { isStream, NamedPaths } from "./named-paths.ts";
+import { isStream, NamedPaths, sampleOf } from "./named-paths.ts";
 import type { SimpleCommand, Step } from "./script.ts";
 import { parseScript } from "./statements.ts";
 import { isSpecial, Variables } from "./variables.ts";
@@ -43,6 +44,7 @@ interface Call {
   guessed: boolean;
   swept: string[];
   input?: Word;
+  upstream?: SimpleCommand;
 }
 
 const MOST_STEPS = 5000;
@@ -65,6 +67,8 @@ class Survey {
   readonly #paths: NamedPaths;
   readonly #parts = new Map<string, CommandPart>();
   readonly #variables: Variables;
+  /** Paths that stand for others too, and so say nothing of what would run if they were taken for code. */
+  readonly #samples = new Set<Word>();
   #changesNothing = true;
   #steps = 0;
 
@@ -153,7 +157,23 @@ class Survey {
   }
 
   #around(folder: string): Surroundings {
-    return { folder, variable: (name) => this.#variables.valueOf(name, folder) };
+    return {
+      folder,
+      variable: (name) => this.#variables.valueOf(name, folder),
+      printed: (command) => this.#printed(command, folder),
+    };
+  }
+
+  #printed(command: SimpleCommand | undefined, folder: string): Word[] {
+    if (command === undefined || command.assignments.length > 0) return [null];
+    const words = command.words.flatMap((phrase) => expand(phrase, this.#around(folder)).words);
+    return this.#sample(listingOf(words), folder);
+  }
+
+  #sample(listing: Listing | undefined, folder: string): Word[] {
+    const paths = sampleOf(listing, folder);
+    for (const path of paths) if (path !== null) this.#samples.add(path);
+    return paths;
   }
 
   /** A variable that the shell or a child reads may change what later commands do. */
@@ -186,7 +206,18 @@ class Survey {
     const harmless = assigned.every(({ name }) => isHarmlessVariable(name) || (name === "IFS" && words[0] === "read"));
     const swept = expansions.flatMap((expansion) => expansion.swept);
     const spellings = assigned.length > 0 && harmless ? [written, words] : [written];
-    const exits = this.#call({ words, folder, spellings, layers: [], harmless, guessed: false, swept, input });
+    const { upstream } = command;
+    const exits = this.#call({
+      words,
+      folder,
+      spellings,
+      layers: [],
+      harmless,
+      guessed: false,
+      swept,
+      input,
+      upstream,
+    });
     return command.redirects.length > 0 ? { ...exits, failed: union(exits.failed, [folder]) } : exits;
   }
 
@@ -207,7 +238,14 @@ class Survey {
     const destructive = destroys(words, isVital);
     if (destructive) this.#command.destructive ??= destructive;
 
-    const wrapping = ++this.#steps > MOST_STEPS ? undefined : unwrap(words, call.input);
+    const feed: Feed = {
+      input: call.input,
+      piped: () => this.#printed(call.upstream, folder),
+      sample: (listing) => this.#sample(listing, folder),
+    };
+    const wrapping = ++this.#steps > MOST_STEPS ? undefined : unwrap(words, feed);
+    const code = wrapping?.kind === "script" ? wrapping.script.split(/\s/) : words.slice(0, 1);
+    if (code.some((word) => this.#samples.has(word))) this.#command.unparsed ??= "it runs what a search finds";
     switch (wrapping?.kind) {
       case undefined:
       case "unclear":
