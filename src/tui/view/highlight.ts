@@ -1,6 +1,5 @@
 /** Colours source code. */
 import { createRequire } from "node:module";
-import type { HLJSApi } from "highlight.js";
 import { ACCENT, BAD, GOOD, type Line, MUTED, PLAIN, type Span, STRONG, type Style, span } from "./text.ts";
 
 const KEYWORD: Style = { color: "magenta" };
@@ -35,14 +34,20 @@ const MARKUP = /<span class="(?:hljs-)?([\w-]+)[^>]*>|(<\/span>)|([^<]+)/g;
 /** Past these, colouring would be felt as a pause. Some grammars are quadratic in a line's length. */
 const MOST = { characters: 100_000, line: 1_000 };
 
-let library: HLJSApi | undefined;
+/** Declared here because the library's own types bring the browser's globals into the whole program. */
+interface Highlighter {
+  getLanguage(name: string): object | undefined;
+  highlight(code: string, options: { language: string }): { value: string };
+}
+
+let library: Highlighter | undefined;
 
 /** `language` is a name or a file extension. Code in a language that is not known stays plain. */
 export function highlight(code: string, language: string): Line {
   const isHeavy = code.length > MOST.characters || code.split("\n").some((line) => line.length > MOST.line);
   if (!language || isHeavy) return [span(code)];
   // Required and not imported: it loads with the first code shown, and a view cannot wait.
-  library ??= createRequire(import.meta.url)("highlight.js/lib/common") as HLJSApi;
+  library ??= createRequire(import.meta.url)("highlight.js/lib/common") as Highlighter;
   if (!library.getLanguage(language)) return [span(code)];
 
   const spans: Span[] = [];
