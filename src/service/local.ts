@@ -19,6 +19,7 @@ export interface Found {
 }
 
 const START_MS = 30_000;
+const AGAIN_MS = 1000;
 const LOOK_MS = 20;
 const LARGEST_LOG = 1 << 20;
 /** How `serve` exits when another has the lock. */
@@ -41,11 +42,14 @@ export async function findService(home: string): Promise<Found | undefined> {
 export async function ensureService(home: string, env: Launch["env"]): Promise<Found> {
   const running = await findService(home);
   if (running) return running;
-  const isSupervised = await startSupervised(home, env);
   let child: ChildProcess | undefined;
+  let askedAt = 0;
   for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(LOOK_MS)) {
-    // The winner may be a service that is on its way out, so a loser tries again.
-    if (!isSupervised && (!child || child.exitCode === LOST_THE_RACE)) child = spawnDetached(home, env);
+    // A service that is on its way out still has the lock, and its supervisor takes it for running. So it tries again.
+    if ((!child || child.exitCode === LOST_THE_RACE) && Date.now() - askedAt > AGAIN_MS) {
+      if (!(await startSupervised(home, env))) child = spawnDetached(home, env);
+      askedAt = Date.now();
+    }
     const found = await findService(home);
     if (found) {
       // A slow loser would otherwise take over from a winner that is stopped at once.

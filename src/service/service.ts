@@ -46,8 +46,9 @@ export class Service {
   readonly #peers = new Set<Peer>();
   readonly #server = createServer((socket) => this.#receive(socket, this.#ownDoor));
   #listener?: Listener;
-  /** How many clients wait for it to drain. One that gives up lets it take turns again. */
-  #draining = 0;
+  #lastMove: Promise<unknown> = Promise.resolve();
+  /** The clients that wait for it to drain. When they give up, it takes turns again. */
+  readonly #draining = new Set<AbortSignal>();
   #isClosing = false;
   #beginClosing = (): void => {};
 
@@ -97,7 +98,20 @@ export class Service {
   }
 
   /** Takes remote clients at this address, and at no earlier one. */
-  async listen({ address, env }: WireParams<"service.listen">): Promise<ServiceStatus> {
+  listen(params: WireParams<"service.listen">): Promise<ServiceStatus> {
+    // A supervised service and the command that restarted it may both ask, for the same port.
+    const moved = this.#lastMove.then(() => this.#moveListener(params));
+    this.#lastMove = moved.catch(() => {});
+    return moved;
+  }
+
+  /** A turn that waits for approval parks, and any other is cancelled. */
+  stop(): void {
+    this.#isClosing = true;
+    this.#beginClosing();
+  }
+
+  async #moveListener({ address, env }: WireParams<"service.listen">): Promise<ServiceStatus> {
     const { listenRemotely } = await import("./remote/listener.ts");
     this.#listener?.close();
     this.#listener = undefined;
@@ -112,12 +126,6 @@ export class Service {
     return this.status;
   }
 
-  /** A turn that waits for approval parks, and any other is cancelled. */
-  stop(): void {
-    this.#isClosing = true;
-    this.#beginClosing();
-  }
-
   #receive(socket: Socket, door: Door): Peer {
     const peer = new Peer(socket, door);
     this.#peers.add(peer);
@@ -130,12 +138,12 @@ export class Service {
       const sides = `The service is Turnstile ${VERSION} (protocol ${PROTOCOL}), and this client ${version} (protocol ${protocol})`;
       throw new TurnstileError("usage", `${sides}. ${RESTART} with the same version as the client.`);
     }
-    // It loads code on demand, so it cannot go on from files that are no longer those it started with.
+    // The version may be the same, but it would serve old code, and mix it with a new model worker and new libraries.
     if (builtAt(this.#command) !== this.#builtAt) {
       throw new TurnstileError("usage", `Turnstile was installed or built anew since the service started. ${RESTART}.`);
     }
     return vetted(this.#host.connect(), ({ method, params }) => {
-      if (this.#isClosing || (this.#draining > 0 && STARTS_WORK.includes(method))) {
+      if (this.#isClosing || (this.#draining.size > 0 && STARTS_WORK.includes(method))) {
         throw new TurnstileError("busy", "The service is stopping, and takes no new work. Try again once it has.");
       }
       return params;
@@ -143,13 +151,12 @@ export class Service {
   }
 
   async #stopWhen(when: StopWhen, left: AbortSignal): Promise<void> {
-    const drains = Number(when === "drained");
-    const mustWait = (): boolean => when !== "now" && (drains ? this.#host.isWorking() : this.#host.isBusy());
-    this.#draining += drains;
+    const mustWait = { now: () => false, drained: this.#host.isWorking, idle: this.#host.isBusy }[when];
+    if (when === "drained") this.#draining.add(left);
     try {
       while (mustWait()) await sleep(LOOK_MS, undefined, { signal: left });
     } finally {
-      this.#draining -= drains;
+      this.#draining.delete(left);
     }
     this.stop();
   }

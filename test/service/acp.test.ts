@@ -180,3 +180,12 @@ test("through the service a terminal may answer for the editor, and the editor o
   await until("a prompt to be taken", () => editor.prompt("Go on.").catch(() => false));
   expect(editor.said()).toContain("Back.");
 });
+
+test("a session that has had no prompt yet outlives a restart of the service", async () => {
+  const t = await serviceWorld();
+  t.play([say("Here.")]);
+  const editor = await editorFor(t, [], []);
+  await serve(t, ["--restart"]);
+  await until("a prompt to be taken", () => editor.prompt("Say something.").catch(() => false));
+  expect(editor.said()).toBe("Here.");
+});

@@ -31,7 +31,7 @@ export async function serve({ env }: Launch, options: ServeOptions): Promise<num
   } else if (options.install) {
     await stop(home, force);
     tell(`Installed ${await install(home, env, listen)}.`);
-    printJson({ running: true, ...(await start(home, env)) });
+    printJson({ running: true, ...(await start(home, env, listen)) });
   } else if (options.uninstall) {
     await stop(home, force);
     const removed = await uninstall(home, env);

@@ -38,10 +38,6 @@ export function editorAgent({ connection, launch, mode, warn }: AgentOptions): a
   const sessions = new Map<string, EditorSession>();
   const { initialize, session } = acp.methods.agent;
 
-  connection.subscribe(({ session: id, event }) => {
-    for (const each of id === null ? sessions.values() : [sessions.get(id)]) each?.hear(event);
-  });
-
   function sessionOf(id: string): EditorSession {
     const found = sessions.get(id);
     if (!found) throw acp.RequestError.sessionNotFound(id);
@@ -55,13 +51,12 @@ export function editorAgent({ connection, launch, mode, warn }: AgentOptions): a
   ): Promise<acp.NewSessionResponse> {
     if (!isAbsolute(request.cwd)) throw new TurnstileError("usage", `The cwd ${request.cwd} must be an absolute path.`);
     if (request.mcpServers.length > 0) warn("The editor's MCP servers are not used. List them in .mcp.json.");
-    const opening = { launch: launchIn(request.cwd, launch), target, interactive: true };
-    const { status, history, warnings } = await connection.request("session.open", opening);
-    const opened = new EditorSession({ connection, editor, launch: opening.launch, mode }, status);
-    sessions.set(status.session, opened);
-    await opened.replay(history, warnings);
+    const setting = { connection, editor, launch: launchIn(request.cwd, launch), mode };
+    const [sessionId, opened] = await EditorSession.open(setting, target);
+    sessions.get(sessionId)?.stopListening();
+    sessions.set(sessionId, opened);
     const availableModes = Mode.options.map((id) => ({ id, ...MODES[id] }));
-    return { sessionId: status.session, modes: { currentModeId: mode, availableModes } };
+    return { sessionId, modes: { currentModeId: mode, availableModes } };
   }
 
   return acp
@@ -84,7 +79,7 @@ export function editorAgent({ connection, launch, mode, warn }: AgentOptions): a
 
 /** A file that a flag names is where the command was started, not in the editor's folder. */
 function launchIn(cwd: string, { cwd: started, env, flags }: Launch): Launch {
-  return { cwd: started, env, flags: { ...flags, workspace: workspaceOf({ cwd, env, flags: {} }) } };
+  return { cwd: started, env, flags: { ...flags, workspace: workspaceOf({ cwd, env: {}, flags: {} }) } };
 }
 
 /** The SDK would call any other error "Internal error", and that is all that an editor shows. */

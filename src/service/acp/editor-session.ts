@@ -1,5 +1,6 @@
 /** One session as an editor sees it: a prompt stays open until its turn ends, and an approval is a request for permission. */
 import * as acp from "@agentclientprotocol/sdk";
+import type { Result, Target } from "../../protocol/commands.ts";
 import type { Connection } from "../../protocol/connection.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
 import type { Envelope, Event } from "../../protocol/events.ts";
@@ -12,6 +13,7 @@ import type {
   SessionStatus,
   TurnResult,
 } from "../../protocol/values.ts";
+import { answerIn, optionsFor } from "./permission.ts";
 import { withPrompt } from "./prompt.ts";
 import { messageUpdate, noteUpdate, Updates } from "./updates.ts";
 
@@ -28,38 +30,49 @@ interface OpenPrompt {
   isCancelled: boolean;
 }
 
-const CHOICES = {
-  allow_once: { kind: "approve" },
-  allow_always: { kind: "approve", always: true },
-  reject_once: { kind: "reject" },
-} as const satisfies Partial<Record<acp.PermissionOptionKind, Answer>>;
-
 export class EditorSession {
   mode: Mode;
+  readonly stopListening: () => void;
   readonly #setting: Setting;
-  readonly #session: string;
+  /** What the editor calls it. */
+  readonly #name: string;
   readonly #updates: Updates;
   #status: SessionStatus;
   #open?: OpenPrompt;
   /** The question that the editor has been given, and the way to take it back. */
   #asked?: { id: string; withdraw: AbortController };
   #sent: Promise<unknown> = Promise.resolve();
-  #untold: string[] = [];
+  /** Warnings wait for a prompt, because an editor drops updates for a session whose id it has not had yet. */
+  readonly #untold: string[];
 
-  constructor(setting: Setting, status: SessionStatus) {
-    this.mode = setting.mode;
-    this.#setting = setting;
-    this.#session = status.session;
-    this.#status = status;
-    this.#updates = new Updates(status.workspace);
+  static async open(setting: Setting, target: Target): Promise<[id: string, session: EditorSession]> {
+    const { connection, launch } = setting;
+    const early: Envelope[] = [];
+    const stopHolding = connection.subscribe((envelope) => early.push(envelope));
+    try {
+      const opened = await connection.request("session.open", { launch, target, interactive: true });
+      const session = new EditorSession(setting, opened, early);
+      await session.#sent;
+      // An approval that waits is put to the editor once it has had this reply.
+      setImmediate(() => session.#hear({ type: "status", status: session.#status }));
+      return [opened.status.session, session];
+    } finally {
+      stopHolding();
+    }
   }
 
-  async replay(history: Envelope[], warnings: string[]): Promise<void> {
-    // An editor drops updates for a session whose id it has not had yet.
+  /** `early` is what came while the session was being opened. */
+  private constructor(setting: Setting, { status, history, warnings }: Result<"session.open">, early: Envelope[]) {
+    this.mode = setting.mode;
+    this.#setting = setting;
+    this.#name = status.session;
+    this.#status = status;
     this.#untold = warnings;
+    this.#updates = new Updates(status.workspace);
     this.#send(history.flatMap(({ event }) => this.#updates.of(event)));
-    await this.#sent;
-    if (history.length > 0) setImmediate(() => this.hear({ type: "status", status: this.#status }));
+    const replayed = history.at(-1)?.seq ?? 0;
+    for (const envelope of early) if ((envelope.seq ?? Infinity) > replayed) this.#listen(envelope);
+    this.stopListening = setting.connection.subscribe(this.#listen);
   }
 
   async prompt(blocks: acp.ContentBlock[]): Promise<acp.PromptResponse> {
@@ -82,7 +95,15 @@ export class EditorSession {
     this.#setting.connection.request("turn.cancel", { session: this.#session }).catch(this.#fail);
   }
 
-  hear(event: Event): void {
+  get #session(): string {
+    return this.#status.session;
+  }
+
+  readonly #listen = ({ session, event }: Envelope): void => {
+    if (session === null || session === this.#session) this.#hear(event);
+  };
+
+  #hear(event: Event): void {
     // The editor shows its own prompt already, and a failure as the prompt's error.
     const isShown = this.#open && (event.type === "prompt" || (event.type === "result" && event.outcome === "failed"));
     if (!isShown) this.#send(this.#updates.of(event));
@@ -138,8 +159,11 @@ export class EditorSession {
   }
 
   async #askPermission(question: ApprovalQuestion, withdrawn: AbortSignal): Promise<unknown> {
-    const options = optionsFor(question);
-    const request = { sessionId: this.#session, toolCall: this.#updates.awaiting(question), options };
+    const request = {
+      sessionId: this.#name,
+      toolCall: this.#updates.awaiting(question),
+      options: optionsFor(question),
+    };
     await this.#sent;
     const reply = await this.#setting.editor
       .request<acp.RequestPermissionResponse>(acp.methods.client.session.requestPermission, request, {
@@ -147,10 +171,8 @@ export class EditorSession {
       })
       .catch(() => undefined);
     if (withdrawn.aborted) return undefined;
-    const chosen = options.find(
-      ({ optionId }) => reply?.outcome.outcome === "selected" && reply.outcome.optionId === optionId,
-    );
-    if (chosen) return this.#answer(question, CHOICES[chosen.kind]);
+    const answer = reply && answerIn(reply);
+    if (answer) return this.#answer(question, answer);
     // With no choice made, the editor's own turn ends. Another client's goes on waiting.
     if (this.#open && reply) return this.cancel();
     this.#asked = undefined;
@@ -166,8 +188,12 @@ export class EditorSession {
 
   async #reopen(): Promise<void> {
     const { connection, launch } = this.#setting;
-    const opening = { launch, target: { id: this.#session }, interactive: true, history: false };
-    const { status, warnings } = await connection.request("session.open", opening);
+    const open = (target: Target): Promise<Result<"session.open">> =>
+      connection.request("session.open", { launch, target, interactive: true, history: false });
+    // A session is stored with its first prompt, so one that had none went with the service.
+    const { status, warnings } = await open({ id: this.#session }).catch((error) =>
+      this.#status.turns === 0 ? open("new") : Promise.reject(error),
+    );
     this.#send(warnings.map(noteUpdate));
     this.#follow(status);
   }
@@ -175,7 +201,7 @@ export class EditorSession {
   #send(updates: acp.SessionUpdate[]): void {
     for (const update of updates) {
       const notified = this.#setting.editor.notify(acp.methods.client.session.update, {
-        sessionId: this.#session,
+        sessionId: this.#name,
         update,
       });
       // An editor that has gone needs no updates.
@@ -184,16 +210,4 @@ export class EditorSession {
   }
 
   readonly #fail = (error: unknown): void => this.#open?.reject(error);
-}
-
-function optionsFor({ always }: ApprovalQuestion): (acp.PermissionOption & { kind: keyof typeof CHOICES })[] {
-  return [
-    { optionId: "allow_once", kind: "allow_once", name: "Allow" },
-    {
-      optionId: "allow_always",
-      kind: "allow_always",
-      name: always ? `Always allow ${always}` : "Allow (this kind always asks)",
-    },
-    { optionId: "reject_once", kind: "reject_once", name: "Reject" },
-  ];
 }
