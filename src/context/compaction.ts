@@ -90,7 +90,8 @@ function isSwappable(item: Item, state: SessionState, space: Space): boolean {
  */
 function tailWithin(state: SessionState, size: number): number {
   const { window } = state;
-  const prompt = currentPrompt(state);
+  // Between turns the last one stands in, as it may have had no reply: `/read` needs no model.
+  const prompt = currentPrompt(state) ?? window.findLast(({ kind }) => kind === "prompt");
   let start = Math.max(
     window.findLastIndex((item) => item.kind === "reply" || item === prompt),
     0,
