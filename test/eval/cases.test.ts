@@ -12,7 +12,7 @@ describe.each(PARTS)("the %s cases", (part) => {
   const cases = loadCases(part);
 
   test("have their own ids, and start with a sample of every kind and project", () => {
-    expect(new Set(cases.map(({ id }) => id)).size).toBe(40);
+    expect(new Set(cases.map(({ id }) => id)).size).toBe(cases.length);
     expect(new Set(cases.slice(0, 12).map(({ kind }) => kind)).size).toBe(3);
     expect(new Set(cases.slice(0, 2).map(({ project }) => project)).size).toBe(2);
   });

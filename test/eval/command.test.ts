@@ -1,5 +1,5 @@
 // `turnstile eval`, with a scripted model.
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type TestContext, test } from "vitest";
 import { loadCases, TEST_FILE } from "../../src/eval/cases.ts";
@@ -130,6 +130,7 @@ test.runIf(process.platform === "linux")(
   "with no sandbox, edits are left out, and it says how to run them",
   async () => {
     const { t } = await evalWorld(() => say("No idea."));
+    writeFileSync(join(t.outside, "bwrap"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
     const run = (...flags: string[]) =>
       t.cli(["eval", "--json", "--gate", "off", ...flags], { env: { PATH: t.outside } });
     expect(await run(...ONE("edit"))).toMatchObject({ code: 2, stderr: expect.stringContaining("--unsandboxed") });
