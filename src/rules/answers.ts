@@ -88,11 +88,12 @@ function objectToSupport(facts: Case): AnswerVerdict | undefined {
 }
 
 /** Real files that were cited unseen; failing those, the best candidate when nothing has been read. */
-function placesToRead({ gate, turn, grounded, helps }: Case, flawed: readonly Finding[]): Place[] {
+function placesToRead({ gate, turn, findings, grounded, helps }: Case, flawed: readonly Finding[]): Place[] {
   if (!helps) return [];
   const isNew = ({ path }: Place): boolean => !turn.helped.includes(path);
   const cited = flawed.filter(({ flaw }) => flaw === "unseen").map(({ path, line = 1 }) => ({ path, line }));
-  const candidates = !grounded && gate.unsupported === "withheld" ? [...turn.hits, ...turn.leads] : [];
+  const named = findings.filter(({ verified }) => verified).map(({ path, line = 1 }) => ({ path, line }));
+  const candidates = !grounded && gate.unsupported === "withheld" ? [...named, ...turn.hits, ...turn.leads] : [];
   const places = cited.some(isNew) ? cited.filter(isNew) : candidates.filter(isNew).slice(0, 1);
   const distinct = places.filter(({ path }, at) => places.findIndex((each) => each.path === path) === at);
   return distinct.slice(0, MOST_FILES_READ_FOR_THE_MODEL - turn.helped.length);

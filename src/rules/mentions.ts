@@ -40,6 +40,11 @@ const WORDS_AFTER = new RegExp(
   `[\\s\`*_"'”,:(–—-]{1,8}(?:(?:at|on|in|around|near|from) )?${MARKUP}lines?[\\s:*\`]{1,6}(${RANGES})(?!\\d|${MARKUP} (?:of|in) \\S{0,200}[./]\\w)`,
   "iy",
 );
+/** "In a.js, the function starts on line 3": a few plain words later, in the same clause. */
+const WORDS_LATER = new RegExp(
+  `${MARKUP},?(?: (?!(?:and|but|or|which|that|from|imports|calls|uses)\\b)${MARKUP}\\w{1,40}${MARKUP}){1,6} (?:at|on) lines? ${MARKUP}(${RANGES})(?!\\d|${MARKUP} (?:of|in) )`,
+  "y",
+);
 const WORDS_BEFORE = new RegExp(
   `\\blines? ${MARKUP}(${RANGES})${MARKUP} (?:of|in) (?:the )?(?:file )?[\`*_"'“[]{0,4}$`,
   "i",
@@ -54,7 +59,7 @@ const URL_OR_ADDRESS = /(?<![\w+.-])(?:(?!file:)[a-z][a-z+]{1,20}:\/\/[^\s`)]*|[
 const QUOTED = /`([^`\n]{1,300})`|["“]([^"“”`\n]{1,300})["”]|(?<!\w)'([^'`\n]{1,300})'(?!\w)/g;
 const SPACED_NAME = /^(?:[\p{L}\p{M}\d_./()-]+ ){1,5}[\p{L}\p{M}\d_./()-]+\.[a-z]\w{0,9}(?=$|[:#]L?\d)/u;
 /** Brackets are the route folders of web frameworks: `app/(shop)/[id]/page.tsx`. */
-const PATH = /(?:[\p{L}\p{M}\d_.~@+$/-]|(?<=\/)\[[\w.]{1,40}\]|(?<=\/)\([\w-]{1,40}\)(?=\/))+/gu;
+const PATH = /(?:[\p{L}\p{M}\d_.~@+$/-]|(?<=[a-z\d])\\(?=_)|(?<=\/)\[[\w.]{1,40}\]|(?<=\/)\([\w-]{1,40}\)(?=\/))+/gu;
 /** Scripts without spaces run straight into a path. */
 const AROUND_PATH = /^(_{1,2}(?=.*\.[a-z]+_+\.*$)|\p{Lo}+(?=[a-z])|@(?!.*\/.*\/)|-+|\.{3,}|)(.*?)[._\p{Lo}-]*$/u;
 const LONGEST_PATH = 400;
@@ -107,7 +112,14 @@ function pathsIn(text: string): Spot[] {
     const to = from + written.length;
     const isCall = /^\((?!\d+,\d+\)|line)/.test(text.slice(to, to + 24));
     const isPattern = /^(?:[}>][./]|\*[./].)/.test(text.slice(Math.max(from - 1, 0), from + 2)) && from > 0;
-    if (!isCall) spots.push({ written, from, to, doubtful: isPattern && !text.startsWith("./", from) });
+    // Some models escape each underscore, as Markdown allows.
+    if (!isCall)
+      spots.push({
+        written: written.replaceAll("\\", ""),
+        from,
+        to,
+        doubtful: isPattern && !text.startsWith("./", from),
+      });
   }
   return spots;
 }
@@ -127,7 +139,7 @@ function cite(spot: Spot, answer: string): Mention[] {
 
 function linesAround(spot: Spot, answer: string): Spot {
   if (spot.lines !== undefined) return spot;
-  for (const pattern of [SUFFIX, WORDS_AFTER]) {
+  for (const pattern of [SUFFIX, WORDS_AFTER, WORDS_LATER]) {
     pattern.lastIndex = spot.to;
     const lines = pattern.exec(answer)?.[1];
     if (lines !== undefined) return { ...spot, lines, to: pattern.lastIndex };

@@ -11,16 +11,21 @@ const SYMBOL =
   /[a-z\d][A-Z]|\b[A-Z]{2,}[a-z]{2}|[a-z\d]_[a-z]|[A-Z]_[A-Z]|\b_[A-Za-z]|\w::\w|\w\(\)|`[\w$.#:/-]{2,80}`/;
 const SPELT_LIKE_SYMBOLS = /\b(?:\w{1,8}Script|Git(?:Hub|Lab)|\w{1,8}(?:SQL|QL|OS|DB|AI|GPT)|iPhone|OAuth)\b/g;
 
+/** Words before the question that change nothing of what it asks. */
+const PREAMBLE = /^(?:in \S+\/\S*, |(?:can|could) you (?=tell me|explain))/i;
 const ASKS =
-  /^(?:where|what|(?:in )?which|who|how|why|when|is|are|does|explain|describe|(?:find|show me|tell me) (?:where|how|what|which|the definition))\b/i;
+  /^(?:where|what|(?:in )?which|who|how|why|when|is|are|does|do we|explain|describe|(?:find|list|show me|tell me) (?:where|how|what|which|(?:all )?(?:the )?(?:definition|callers|uses|usages|references)))\b/i;
 const ASKS_FOR_WORK = [
-  /\b(?:(?<!where (?:can|do) )I|I(?! find)|my|you|your|please|should|could|would|then|possible|how (?:to|about|can we|do we)|what (?:about|if)|why not)\b/i,
+  /\b(?:(?<!where (?:can|do) )I|I(?! find)|my|you|your|please|should|could|would|then|possible|how (?:to|about|do we)|can we|what (?:about|if)|why not)\b/i,
   // An order after the question, as in "explain taxFor and add a comment".
   /(?:[,;:]|\s[-–—]|\b(?:and|also))\s+(?:fix|add|write|save|make|change|update|rename|remove|delete|move|run)\b/i,
   /\band\s+(?!wh|how|do\b|the\b)[a-z]{2,20}(?<!s|ed|ing|are)\s+(?:it|them|an?|the|[a-z]+[A-Z_]\w+)\b/,
 ];
 const ABOUT_WHAT_HAPPENED =
   /\b(?:was|were|did|earlier|above|just|so far|failing|broken|wrong with|(?:this|that|last) (?:error|output|command))\b|\b(?:is|are|does|do) (?:that|it|they|those) \w+\W*$/i;
+/** Only a command can answer these. */
+const NEEDS_A_COMMAND =
+  /\b(?:tests?|spec)\b.*\b(?:fail|pass|red|green)(?:\W*$| in | when )|\b(?:files?|we|what|has) (?:have |are )?(?:changed|modified|staged)\b/i;
 /** As in "in Python" or "of France". */
 const ABOUT_ELSEWHERE = /\b(?:in|of) [A-Z][\w+#]*(?:\.js)?\W*$/;
 
@@ -36,8 +41,13 @@ const ASKS_ABOUT_CODE = [
 
 export function routeOf(prompt: string): Route {
   if (prompt.length > LONGEST_QUESTION) return "task";
-  const sentences = prompt.trim().split(/(?<=[.?!])\s+|\n+/);
-  return sentences.every(isPlainQuestion) && sentences.some(isAboutWorkspace) ? "lookup" : "task";
+  const sentences = prompt
+    .trim()
+    .split(/(?<=[.?!])\s+|\n+/)
+    .map((sentence) => sentence.replace(PREAMBLE, ""));
+  return !NEEDS_A_COMMAND.test(prompt) && sentences.every(isPlainQuestion) && sentences.some(isAboutWorkspace)
+    ? "lookup"
+    : "task";
 }
 
 /** Whether the prompt names a file or a symbol, which makes a task worth scouting. */

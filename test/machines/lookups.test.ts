@@ -206,3 +206,14 @@ test("an attachment is evidence for a question about it, and an @path that attac
     expect.stringMatching(/^@src\/gone.js .*no such file/),
   ]);
 });
+
+test("recalling the question itself is no evidence for its answer", async () => {
+  const guess = say("It is in the moon module.");
+  const { result } = await lookup(STRICT_UNAIDED, [call("RecallSearch", { query: "acidityOf" }), guess, guess]);
+  expect(result.outcome).toBe("ungrounded");
+});
+
+test("a file that the model names from a listing alone is read for it", async () => {
+  const { core, result } = await lookup(STRICT_UNAIDED, [read("src"), say("It is in src/soil.js."), ANSWER]);
+  expect([result.outcome, core.requests[2].fresh]).toEqual(["answered", expect.stringContaining("LIME")]);
+});

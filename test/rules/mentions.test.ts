@@ -94,3 +94,13 @@ test.each(["a", "a.", "/", "[", "[a](", "`", '"a ', "```\n", " ", "\n", "a@", "l
   "a long run of %j is got through",
   (unit) => expect(cited(`${unit.repeat(100_000)}\n\nsrc/a.ts:1`).at(-1)).toBe("src/a.ts:1"),
 );
+
+test.each([
+  ["In `src/tax.js`, the function starts on line 3.", ["src/tax.js", 3]],
+  ["`src/tax.js` defines `taxFor` at line 3", ["src/tax.js", 3]],
+  ["src/tax\\_rate.js:3", ["src/tax_rate.js", 3]],
+  ["src/cart.js calls the function defined on line 3", ["src/cart.js", undefined]],
+  ["src/cart.js is short. The rate is on line 3", ["src/cart.js", undefined]],
+])("a line is read from the words around a path only when it is that file's: %s", (answer, place) => {
+  expect(mentionsIn(answer).map(({ written, line }) => [written, line])).toEqual([place]);
+});

@@ -22,6 +22,11 @@ test.each([
   "Where can I find taxFor?",
   "Show me the definition of taxFor",
   "Does cart_total include tax?",
+  "Find all uses of taxFor",
+  "Can you tell me where taxFor is defined?",
+  "In src/, where is the tax computed?",
+  "Do we validate emails in signup.js?",
+  "Where is the password changed?",
 ])("a plain question about the workspace is a lookup: %s", (prompt) => {
   expect(routeOf(prompt)).toBe("lookup");
 });
@@ -52,6 +57,12 @@ test.each([
   "What does this error mean?",
   "Why is tax.test.js failing?",
   "Where is it defined?",
+  "Which tests fail?",
+  "Does cart.test.js pass?",
+  "What files have changed?",
+  "What have we changed in cart.js?",
+  "What is in package.json and can we bump it?",
+  "Can you explain taxFor and then tidy it?",
   "hi",
   "Wo ist taxFor definiert?",
   "",

@@ -1,7 +1,9 @@
 /** How the Recall tools name a passage and the session that it comes from. */
+
 import * as z from "zod";
 import type { History, Passage } from "../../domain/archive.ts";
 import { addressOf } from "../../domain/entries.ts";
+import type { ToolContext } from "../../domain/tool.ts";
 
 export const SessionId = z.string().optional().describe("Another session's UUID");
 
@@ -13,4 +15,10 @@ export function labelOf(passage: Passage): string {
 export function provenance(history: History, current: string): string {
   if (history.session === current) return "";
   return `From session ${history.session} in ${history.workspace}. Pass the same sessionId to read more.\n`;
+}
+
+/** A search finds the very question that led to it, and that is no evidence for an answer. */
+export function isEarlier(passage: Passage, history: History, session: string, context: ToolContext): boolean {
+  const [latest] = history.userPassages();
+  return history.session !== session || passage.turn !== latest?.turn || !context.inWindow(passage.id);
 }

@@ -5,7 +5,7 @@ import type { Archive, Passage } from "../../domain/archive.ts";
 import { headWithin } from "../../domain/excerpt.ts";
 import type { Tool, ToolOutput } from "../../domain/tool.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
-import { labelOf, provenance, SessionId } from "./citing.ts";
+import { isEarlier, labelOf, provenance, SessionId } from "./citing.ts";
 import { boundary } from "./literal.ts";
 
 /** Small models drop the prefix, or copy the brackets around an address. */
@@ -31,11 +31,14 @@ export function recallGetTool(archive: Archive, session: string): Tool<Input, In
     input: Input,
     core: { description: "Get the earlier text at a ctx://message/ address.", parameters: ["source", "offset"] },
     plan: async (input) => ({ effect: "read", title: "Recall a message", payload: input }),
-    run: async ({ payload }, { room }) =>
+    run: async ({ payload }, context) =>
       archive.read(payload.sessionId ?? session, (history) => {
         const id = ENTRY_ID.exec(payload.source.toLowerCase())?.[0];
         const passage = id && history.passage(id);
-        if (passage) return pageOf(passage, provenance(history, session), payload, room);
+        if (passage) {
+          const page = pageOf(passage, provenance(history, session), payload, context.room);
+          return isEarlier(passage, history, session, context) ? { ...page, evidence: { recalled: true } } : page;
+        }
         throw new TurnstileError(
           "usage",
           "No message of this session has that address. Copy a ctx://message/<uuid> exactly, or find one with RecallSearch.",
@@ -59,6 +62,5 @@ function pageOf(passage: Passage, source: string, { offset = 0, limit }: Input, 
     ok: true,
     text: header + text.slice(from, to) + footer,
     summary: `${to - from} of ${text.length} characters`,
-    evidence: { recalled: true },
   };
 }

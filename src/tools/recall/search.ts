@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Archive, History, Passage } from "../../domain/archive.ts";
 import { weightOf } from "../../domain/excerpt.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../domain/tool.ts";
-import { labelOf, provenance, SessionId } from "./citing.ts";
+import { isEarlier, labelOf, provenance, SessionId } from "./citing.ts";
 import { excerptAt, foldCase } from "./literal.ts";
 
 const DEFAULT_LIMIT = 10;
@@ -34,28 +34,32 @@ export function recallSearchTool(archive: Archive, session: string): Tool<Input,
     core: { description: "Find a word or exact phrase said earlier in this conversation.", parameters: ["query"] },
     plan: async (input) => ({ effect: "read", title: "Search the history", payload: input }),
     run: async ({ payload }, context) =>
-      archive.read(payload.sessionId ?? session, (history) =>
-        report(search(history, payload), provenance(history, session), payload, context),
-      ),
+      archive.read(payload.sessionId ?? session, (history) => {
+        const found = search(history, payload);
+        const output = report(found, provenance(history, session), payload, context);
+        const recalled = found.page.some((passage) => isEarlier(passage, history, session, context));
+        return recalled ? { ...output, evidence: { recalled } } : output;
+      }),
   };
 }
 
 interface Found {
-  page: string[];
+  /** Each with only an excerpt for its text. */
+  page: Passage[];
   total: number;
 }
 
 function search(history: History, input: Input): Found {
   const { offset = 0, limit = DEFAULT_LIMIT } = input;
   const needle = foldCase(input.query);
-  const hits: Record<Passage["from"], string[]> = { user: [], model: [], tool: [], runtime: [] };
+  const hits: Record<Passage["from"], Passage[]> = { user: [], model: [], tool: [], runtime: [] };
   let total = 0;
   for (const passage of history.passages()) {
     const at = passes(passage, input) ? foldCase(passage.text).indexOf(needle) : -1;
     if (at < 0) continue;
     total += 1;
     const kept = hits[passage.from];
-    if (kept.length < offset + limit) kept.push(`${labelOf(passage)}\n${excerptAt(passage.text, at, EXCERPT_WIDTH)}`);
+    if (kept.length < offset + limit) kept.push({ ...passage, text: excerptAt(passage.text, at, EXCERPT_WIDTH) });
   }
   return { page: ORDER.flatMap((from) => hits[from]).slice(offset, offset + limit), total };
 }
@@ -75,13 +79,15 @@ function report({ page, total }: Found, source: string, { offset = 0 }: Input, c
     return { ok: true, text: source + advice, summary };
   }
   let room = context.room - source.length - FRAME;
-  const shown = page.filter((hit, index) => {
-    room -= weightOf(`${hit}\n\n`);
-    return index === 0 || room >= 0;
-  });
+  const shown = page
+    .map((hit) => `${labelOf(hit)}\n${hit.text}`)
+    .filter((hit, index) => {
+      room -= weightOf(`${hit}\n\n`);
+      return index === 0 || room >= 0;
+    });
   const next = offset + shown.length;
   const way = context.toolset === "core" ? "Use a longer query." : `Continue with offset ${next}.`;
   const parts = [`${source}${summary}. RecallGet gives the whole text at an address.`, ...shown];
   if (next < total) parts.push(`[${total - next} more. ${way}]`);
-  return { ok: true, text: parts.join("\n\n"), summary, evidence: { recalled: true } };
+  return { ok: true, text: parts.join("\n\n"), summary };
 }
