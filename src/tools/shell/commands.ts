@@ -1,7 +1,9 @@
 /** Plans, runs and recovers the calls of Bash and Check. */
 import { statSync } from "node:fs";
+import type { ParsedCommand } from "../../domain/shell.ts";
 import type { Plan, RunContext, ToolContext, ToolOutput } from "../../domain/tool.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
+import { isOption } from "../../rules/commands/options.ts";
 import { absolutePath, recordedPath } from "../../workspace/paths.ts";
 import type { TerminalSize } from "../../workspace/terminal.ts";
 import { surveyCommand } from "./analysis/survey.ts";
@@ -22,9 +24,16 @@ export interface BashPayload {
 }
 
 const MOST_TITLE_CHARS = 100;
+const EDITOR = /^(vi|n?vim|nano|emacs)$/;
 
 function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+/** With no input it would wait until the timeout. One that is given options may be running a script. */
+function opensEditor(command: ParsedCommand | undefined): boolean {
+  const programs = command?.parts.flatMap((part) => part.layers) ?? [];
+  return programs.some(([program, ...args]) => EDITOR.test(program ?? "") && !args.some(isOption));
 }
 
 export function titleOf(command: string): string {
@@ -63,11 +72,8 @@ export async function planBash(input: BashInput, { settings, memo, toolset }: To
   };
 }
 
-export async function runBash(
-  shell: Shell,
-  { effect, payload }: Plan<BashPayload>,
-  context: RunContext,
-): Promise<ToolOutput> {
+export async function runBash(shell: Shell, plan: Plan<BashPayload>, context: RunContext): Promise<ToolOutput> {
+  const { effect, payload } = plan;
   const { settings, signal } = context;
   const { command, timeoutMs } = payload;
   const folder = absolutePath(payload.folder, settings);
@@ -76,6 +82,9 @@ export async function runBash(
       "failed",
       `Not run: ${payload.folder} is gone. Send it again to run it in the workspace's root.`,
     );
+  }
+  if (!payload.tty && opensEditor(plan.command)) {
+    throw new TurnstileError("usage", "Not run: an editor needs a terminal. Change files with Edit or Write.");
   }
   const inBackground = payload.background || payload.tty !== undefined;
   const before = effect === "read" || inBackground ? undefined : await shell.snapshots.take(settings, signal);

@@ -48,6 +48,12 @@ describe("a command", () => {
     }
   });
 
+  test("that would open an editor is not run, and the model is pointed to Edit", async () => {
+    const { bash } = session();
+    await expect(bash("cd . && /usr/bin/vim a.txt")).rejects.toThrow(/Not run.*Edit/);
+    expect((await bash("vim --version; echo vim")).text).toMatch(/vim$/);
+  });
+
   test("with much output shows both ends, says where the rest is, and repeats word for word", async () => {
     const { bash } = session();
     const { text } = await bash("seq 100000; exit 2", { room: 1000 });
