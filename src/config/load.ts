@@ -6,11 +6,12 @@ import { chooseProfile } from "./choose-profile.ts";
 import { credentialsOf } from "./credentials.ts";
 import { type Layer, merge, readSources } from "./layers.ts";
 import { expandPath, userHomeOf } from "./places.ts";
+import { ruleWarnings } from "./rule-warnings.ts";
 
 /** `remembered` is a session's own profile and model, which rank below the flags. */
 export function loadSettings(launch: Launch, remembered: Preferences = {}): Settings {
   const { home, workspace, layers, mcpFiles, warnings } = readSources(launch);
-  const { retry, aids, commands = {}, ...config } = merge(layers);
+  const { retry, aids, commands = {}, allow = [], deny = [], ...config } = merge(layers);
   const choice = chooseProfile(layers, launch, remembered);
   return {
     home,
@@ -19,8 +20,8 @@ export function loadSettings(launch: Launch, remembered: Preferences = {}): Sett
     profile: choice.profile,
     profiles: choice.profiles,
     approval: config.approval ?? "review",
-    allow: config.allow ?? [],
-    deny: config.deny ?? [],
+    allow,
+    deny,
     check: config.check || undefined,
     checkTimeoutMs: config.check_timeout_ms ?? 600_000,
     sandbox: config.sandbox ?? "auto",
@@ -39,7 +40,7 @@ export function loadSettings(launch: Launch, remembered: Preferences = {}): Sett
     mcpFiles,
     env: launch.env,
     ...credentialsOf(layers, launch.env),
-    warnings: [...warnings, ...choice.warnings],
+    warnings: [...warnings, ...choice.warnings, ...ruleWarnings([...allow, ...deny])],
   };
 }
 

@@ -2,7 +2,9 @@
 
 export function nearest(written: string, names: readonly string[]): string | undefined {
   const word = written.toLowerCase().slice(0, 64);
-  const [best] = names.map((name) => ({ name, edits: editsBetween(word, name) })).sort((a, b) => a.edits - b.edits);
+  const [best] = names
+    .map((name) => ({ name, edits: editsBetween(word, name.toLowerCase()) }))
+    .sort((a, b) => a.edits - b.edits);
   return best && best.edits <= Math.max(2, word.length / 3) ? best.name : undefined;
 }
 
