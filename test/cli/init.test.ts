@@ -81,6 +81,13 @@ test("thunk's config becomes a profile, with its model found from the old file's
   });
 });
 
+test("a converted cap that would fill the window is left to scale with it", async () => {
+  const { t, settings } = await unconfigured();
+  t.files({ "old.toml": '[llama_cpp]\nmodel_path = "m.gguf"\ncontext_tokens = 2048\nmax_tokens = 2048\n' });
+  await t.cli(["init", "--from", "old.toml"]);
+  expect(settings().profiles[0]).toMatchObject({ contextTokens: 2048, maxOutputTokens: undefined });
+});
+
 test("converting adds to a config, keeps its text and its link, and refuses a name that is taken", async () => {
   const { t, config, settings } = await unconfigured();
   const mine = '# Mine.\r\n[profiles.mine]\r\nbackend = "mock" # for now';

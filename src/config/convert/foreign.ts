@@ -13,3 +13,8 @@ export interface Converted {
 export function strangers(table: object | undefined, schema: { shape: object }, prefix = ""): string[] {
   return Object.keys(table ?? {}).flatMap((key) => (key in schema.shape ? [] : prefix + key));
 }
+
+/** Theirs is the most that a reply may take, even the whole window. Here it is reserved, so a large one is left to scale. */
+export function outputCap(output: number | undefined, window: number | undefined): number | undefined {
+  return window && output && output > window / 2 ? undefined : output;
+}

@@ -1,7 +1,7 @@
 /** Converts thunk's config.toml. */
 import { resolve } from "node:path";
 import * as z from "zod";
-import { type Converted, strangers } from "./foreign.ts";
+import { type Converted, outputCap, strangers } from "./foreign.ts";
 
 const sampling = {
   context_tokens: z.int().optional(),
@@ -33,7 +33,7 @@ export function fromThunk(file: z.infer<typeof Thunk>, folder: string): Converte
       backend: "gguf",
       model: local.model_path.startsWith("~/") ? local.model_path : resolve(folder, local.model_path),
       context_tokens: local.context_tokens,
-      max_output_tokens: local.max_tokens,
+      max_output_tokens: outputCap(local.max_tokens, local.context_tokens),
       temperature: local.temperature,
       gpu_layers: local.gpu_layers,
       batch_tokens: local.batch_tokens,
@@ -47,7 +47,7 @@ export function fromThunk(file: z.infer<typeof Thunk>, folder: string): Converte
       model: openai.model,
       api_key_env: "OPENAI_API_KEY",
       context_tokens: openai.context_tokens,
-      max_output_tokens: openai.max_tokens,
+      max_output_tokens: outputCap(openai.max_tokens, openai.context_tokens),
       temperature: openai.temperature,
     };
   }

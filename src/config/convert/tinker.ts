@@ -1,6 +1,6 @@
 /** Converts Tinker's models.json and .tinker.json. */
 import * as z from "zod";
-import { type Converted, strangers } from "./foreign.ts";
+import { type Converted, outputCap, strangers } from "./foreign.ts";
 
 const Modalities = z.array(z.string()).optional();
 
@@ -41,8 +41,7 @@ export function fromTinkerModels(file: z.infer<typeof TinkerModels>): Converted 
       model: profile.model,
       api_key: profile.apiKey || undefined,
       context_tokens: window,
-      // Tinker's figure is the most that the model supports, which may be the whole window. Here it is reserved.
-      max_output_tokens: window && output && output > window / 2 ? undefined : output,
+      max_output_tokens: outputCap(output, window),
       stream: profile.stream,
       replay_reasoning: profile.includeReasoningContent,
       vision: profile.inputModalities?.includes("image"),
