@@ -64,6 +64,13 @@ test("--pull with no model downloads the default, saves it, and answers with it"
   expect(loadSettings(t.launch()).profile).toMatchObject({ backend: "gguf", model: defaultModel().uri });
 });
 
+test("a model that is pulled when none is set up becomes the default, and a later one does not", async () => {
+  const { t } = await unconfigured();
+  await hub(t, tinyGguf());
+  for (const name of ["acme/first:Q4", "acme/second:Q4"]) expect((await t.cli(["models", "pull", name])).code).toBe(0);
+  expect(loadSettings(t.launch()).profiles).toMatchObject([{ model: "hf:acme/first:Q4" }]);
+});
+
 test("--pull that fails says why, saves nothing, and goes on as with no model", async () => {
   const { t, config } = await unconfigured();
   const { result, stderr } = await t.turn("answered", "Where is taxFor defined?", "--pull");

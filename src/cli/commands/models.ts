@@ -1,6 +1,7 @@
 /** `turnstile models`: the GGUF files on this machine, and downloading one. */
 import { loadSettings } from "../../config/load.ts";
 import type { Settings } from "../../domain/settings.ts";
+import { chooseModel } from "../../host/setup.ts";
 import { defaultModel, localModels, pullModel } from "../../llm/gguf/library.ts";
 import type { Launch } from "../../protocol/values.ts";
 import { EXIT } from "../exit-codes.ts";
@@ -26,7 +27,7 @@ function wanted(name: string | undefined, { profile }: Settings): string {
   return profile?.backend === "gguf" && profile.model.startsWith("hf:") ? profile.model : defaultModel().uri;
 }
 
-/** Prints the model's path, for use with `--model`. */
+/** Prints the model's path, for use with `--model`. With no model set up, it is saved as the choice. */
 export function pull(launch: Launch, name?: string): Promise<number> {
   const settings = loadSettings(launch);
   const uri = wanted(name, settings);
@@ -40,7 +41,10 @@ export function pull(launch: Launch, name?: string): Promise<number> {
       tell("The download was cancelled.");
       return EXIT.cancelled;
     }
-    if (settings.profile?.model !== uri) tell(`Use it with --model ${uri}, or as a profile's \`model\`.`);
+    if (settings.profile === undefined) {
+      await chooseModel(launch, { path: uri }, { signal, report: () => {} });
+      tell("It is now the default model.");
+    } else if (settings.profile.model !== uri) tell(`Use it with --model ${uri}, or as a profile's \`model\`.`);
     return 0;
   });
 }
