@@ -16,6 +16,11 @@ export function print(text: string): void {
 
 /** One line of JSON. `JSON.stringify` leaves the C1 controls bare, and a terminal obeys those. */
 export function printJson(value: object): void {
+  // A write to a pipe costs more than making the line, so those of one moment go together.
+  if (!process.stdout.writableCorked) {
+    process.stdout.cork();
+    setTimeout(() => process.stdout.uncork());
+  }
   print(JSON.stringify(value).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`));
 }
 
