@@ -26,7 +26,7 @@ const COMMANDS: CommandSpec[] = [
     usage: "run [prompt]",
     description: "run one turn, and print its answer",
     flags: [...RUN_FLAGS, JSON_EVENTS],
-    hint: "A prompt of several words needs quotes. `turnstile help run` lists the flags.",
+    hint: "A prompt of several words needs quotes, and one that starts with a dash follows `--`. `turnstile help run` lists the flags.",
     handle: async (launch, [prompt], options) => (await import("./commands/run.ts")).run(launch, prompt, options),
   },
   {
