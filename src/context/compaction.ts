@@ -3,7 +3,7 @@
  * compaction breaks the prompt cache. All sizes here are estimated tokens.
  */
 import type { Item, SessionState } from "../domain/state.ts";
-import { digestText, indexAfter } from "./digest.ts";
+import { digestText, INDEX, indexAfter } from "./digest.ts";
 import { itemOf } from "./items.ts";
 import { estimate, sizeOf } from "./size.ts";
 import { swapped } from "./swap.ts";
@@ -40,7 +40,11 @@ export function lastingSize(state: SessionState, space: Space): number {
   const cut = tailWithin(state, 0);
   const unanswered = state.window.slice(cut).filter(({ kind }) => kind !== "result");
   const kept = withStandIns([...promptsToKeep(state.window.slice(0, cut), state, space), ...unanswered]);
-  return sizeOf(kept) + INDEX_SIZE + estimate(digestText({ ...state, index: [] }, kept, space.room));
+  return (
+    sizeOf(kept) +
+    Math.min(INDEX_SIZE, space.room * INDEX) +
+    estimate(digestText({ ...state, index: [] }, kept, space.room))
+  );
 }
 
 /** Swaps the bulk out of all but the newest messages. */

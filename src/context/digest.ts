@@ -9,6 +9,7 @@ const INDEX_LINES = 6;
 const PINS = 0.45;
 const PLAN = 0.25;
 const CHANGED = 0.1;
+export const INDEX = 0.2;
 
 /** The newest lines of the index, once these items have left. */
 export function indexAfter(index: readonly string[], retired: readonly Item[]): string[] {
@@ -19,7 +20,7 @@ export function indexAfter(index: readonly string[], retired: readonly Item[]): 
     .map(({ tool, arguments: input }) => gist(`${tool} ${Object.values(input)[0] ?? ""}`, 40));
   const lines = [
     ...prompts.map(({ id, message }) => `Prompt "${gist(message.text, 50)}" ${addressOf(id)}`),
-    ...(calls.length > 0 ? [`${calls.length} calls, the last: ${named.join("; ")}`] : []),
+    ...(calls.length > 0 ? [`Calls (${calls.length}), the last: ${named.join("; ")}`] : []),
   ];
   return [...index, ...lines].slice(-INDEX_LINES);
 }
@@ -34,7 +35,10 @@ export function digestText(state: SessionState, kept: readonly Item[], room: num
   const changed = shortened(state.changed.toReversed().join(", "), room * CHANGED * BYTES_PER_TOKEN);
   return [
     "[Older messages have left the window. RecallSearch and RecallGet bring them back.]",
-    ...list("Most recently retired:", state.index),
+    ...list(
+      "Most recently retired:",
+      state.index.filter((_, at, all) => estimate(all.slice(at)) <= room * INDEX),
+    ),
     ...list("The plan:", plan),
     ...(changed ? [`Files changed so far: ${changed}`] : []),
     ...pinned(state, kept, room * PINS),

@@ -1,8 +1,10 @@
-// The built command, really killed.
+// The built command, really killed or out of disk.
+import { execFile } from "node:child_process";
 import { readdirSync, watch } from "node:fs";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { call, say } from "../support/provider.ts";
-import { createWorld, until } from "../support/world.ts";
+import { COMMAND, createWorld, until } from "../support/world.ts";
 
 test("an approval outlives a kill -9 of the process that asked for it", async () => {
   const t = await createWorld();
@@ -44,4 +46,18 @@ test("a kill -9 during a write leaves the file whole, the model told the truth, 
   expect(readdirSync(t.workspace).sort()).toEqual([".git", "big.txt"]);
   expect((await t.cli(["undo"])).code).toBe(isApplied ? 0 : 2);
   expect(t.read("big.txt") === `before\n${rest}`).toBe(true);
+});
+
+test("a disk too full to keep a file for undo fails the turn, and the file is left as it was", async () => {
+  const t = await createWorld();
+  t.configure({}, { approval: "auto" });
+  t.files({ "big.txt": `before\n${"a row\n".repeat(600_000)}` });
+  const edit = call("Edit", { file_path: "big.txt", old_string: "before", new_string: "after" });
+  t.play([call("Read", { file_path: "big.txt", limit: 1 }), edit, say("Done.")]);
+  const limited = ["-c", 'ulimit -f 2000; exec "$@"', "sh", process.execPath, COMMAND, "run", "Carry on."];
+  const ran = await promisify(execFile)("sh", limited, { cwd: t.workspace, env: t.env }).catch((error) => error);
+  expect(ran).toMatchObject({ code: 1, stderr: expect.stringContaining("Free some space") });
+  expect(t.read("big.txt").slice(0, 6)).toBe("before");
+  t.play([say("Here.")]);
+  await t.turn("answered", "Carry on.", "--continue");
 });

@@ -7,7 +7,7 @@ import { gist, headWithin } from "../../domain/excerpt.ts";
 import type { Offer, Policy } from "../../domain/policy.ts";
 import type { OpenCall } from "../../domain/state.ts";
 import type { Plan, ToolContext, ToolOutput } from "../../domain/tool.ts";
-import { messageOf } from "../../protocol/errors.ts";
+import { messageOf, TurnstileError } from "../../protocol/errors.ts";
 import { printable } from "../../protocol/printable.ts";
 import { approvalVerdict } from "../../rules/approval.ts";
 import type { Order } from "../../rules/direct.ts";
@@ -81,6 +81,8 @@ export async function judge(ports: Ports, open: OpenCall, context: ToolContext):
   try {
     plan = await tool.plan(read.input, context);
   } catch (error) {
+    // A plan keeps files for undo in the ledger, and no other call of the model's can mend that.
+    if (error instanceof TurnstileError && error.code === "storage") throw error;
     return { kind: "refused", result: failure(open, headWithin(messageOf(error), context.room)) };
   }
   const objection = by === "model" ? refusalOfPlan(ports, open, plan) : undefined;

@@ -39,9 +39,9 @@ export async function retire(ports: Ports, context: TurnContext): Promise<Verdic
   if (after > input) {
     forgetUselessWindow(ports, scale);
     const need = `This needs about ${after} tokens of context, and the ${window}-token window leaves ${input}.`;
-    return ended(
-      ending("failed", `${need} Shorten the prompt, raise context_tokens, or use a model with a larger window.`),
-    );
+    const isCrowded = fixedSize(ports) * scale > input / 2;
+    const remedy = isCrowded ? 'Set tools = "core", shorten AGENTS.md' : "Shorten the prompt";
+    return ended(ending("failed", `${need} ${remedy}, raise context_tokens, or use a model with a larger window.`));
   }
   if (before > input || before - after >= input * WORTHWHILE) commit(ports, result, scale);
   return RELIEVED;
