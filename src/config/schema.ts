@@ -4,7 +4,7 @@ import { ApprovalMode, GateName, JsonObject } from "../protocol/values.ts";
 import { nearest } from "./nearest.ts";
 
 /** A longer wait overflows Node's timers, which then fire at once. */
-export const LONGEST_WAIT_MS = 2 ** 31 - 1;
+const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 const text = z.string().trim().min(1, "must not be empty");
 const flag = z.boolean();

@@ -163,6 +163,7 @@ const DESTRUCTIVE = commands`
   /bin/rm -rf .
   r"m" -rf .
   find . -delete
+  find . -type f | xargs rm
   find . -maxdepth 1 -exec rm -rf {} +
   find . -name '.g*' | xargs rm -rf
   chmod -R 000 .
