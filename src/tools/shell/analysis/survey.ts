@@ -296,7 +296,9 @@ class Survey {
     if (operands.files.includes(null)) this.#command.untraced ??= `the files given to ${name} are computed`;
     const isWhole = (word: Word): boolean =>
       word !== null && this.#samples.has(word) && this.#paths.isVital(word, folder);
-    if (!readOnly && args.some(isWhole)) this.#command.destructive ??= `${name} would act on all of the workspace`;
+    if (!readOnly && name !== "find" && args.some(isWhole)) {
+      this.#command.destructive ??= `${name} would act on all of the workspace`;
+    }
     this.#paths.add("reads", ".", folder);
     if (!call.guessed) this.#paths.addOperands(readOnly ? "reads" : "writes", operands, folder);
     return staying([folder]);
