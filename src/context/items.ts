@@ -1,9 +1,12 @@
 /** What each entry adds to the window. */
 import type { Entry, EntryOf } from "../domain/entries.ts";
+import type { Place } from "../domain/files.ts";
 import type { Message } from "../domain/model.ts";
 import type { Item, SessionState } from "../domain/state.ts";
 import { estimate, messageSize } from "./size.ts";
 import * as wording from "./wording.ts";
+
+const PLACES_NAMED = 2;
 
 type Source = Pick<Item, "id" | "turn">;
 
@@ -71,8 +74,16 @@ function resultItems(entry: EntryOf<"result">, { turn }: SessionState): Item[] {
   if (!isNews(entry)) return [];
   const message: Message = { role: "user", text: wording.observationText(open, entry.text), ...images };
   const observation = { ...itemOf(entry, "observation", message), ...proof };
-  const asksAgain = entry.tool === "Scout" && turn.terms.route === "lookup";
-  return asksAgain ? [observation, said(entry, "note", wording.questionAgain(turn.prompt))] : [observation];
+  if (entry.tool !== "Scout" || turn.terms.route !== "lookup") return [observation];
+  return [observation, said(entry, "note", wording.questionAgain(turn.prompt, bestPlaces(entry)))];
+}
+
+/** The first few that were shown. An overview of the project points only at the tops of files, and has none. */
+function bestPlaces({ evidence: { found = [], sightings = [] } = {} }: EntryOf<"result">): Place[] {
+  if (found.every(({ line }) => line === 1)) return [];
+  const isShown = ({ path, line }: Place): boolean =>
+    sightings.some((each) => each.path === path && each.lines.some(([from, to]) => from <= line && line <= to));
+  return found.filter(isShown).slice(0, PLACES_NAMED);
 }
 
 /** The model need not hear that a check passed, or that the scout came back with nothing. */

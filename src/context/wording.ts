@@ -1,6 +1,7 @@
 /** The runtime's standing words to the model: the system prompt, and how prompts and observations are framed. */
 import type { BodyOf, Terms } from "../domain/entries.ts";
 import { gist } from "../domain/excerpt.ts";
+import type { Place } from "../domain/files.ts";
 import type { OpenCall } from "../domain/state.ts";
 import type { TurnResult } from "../protocol/values.ts";
 
@@ -31,9 +32,15 @@ export function observationText({ call, by }: OpenCall, text: string): string {
   return `[The ${by} ran ${call.tool} ${gist(subject, 200)}]\n${text}`;
 }
 
-/** A small model answers what it read last, so the question comes again after the evidence. */
-export function questionAgain(prompt: string): string {
-  return `[Now answer, citing path:line] ${gist(prompt, 200)}`;
+/**
+ * A small model answers what it read last, so the question comes again after the evidence. Nor will it join
+ * a heading and a line's number into a citation, so the best places are spelt out.
+ */
+export function questionAgain(prompt: string, best: readonly Place[]): string {
+  if (best.length === 0) return `[Now answer, citing path:line] ${gist(prompt, 200)}`;
+  const places = best.map(({ path, line }) => `at ${path}:${line}`).join(" and ");
+  const matches = best.length === 1 ? "match is" : "matches are";
+  return `[Now answer] ${gist(prompt, 200)}\n[Say where it is, as path:line. The best ${matches} ${places}.]`;
 }
 
 export function endingText({ outcome, text }: TurnResult): string {

@@ -25,6 +25,14 @@ describe("a strict lookup", () => {
     });
   });
 
+  test("ends its evidence with the question and the best places, which an overview has none of", async () => {
+    const { core, client } = await lookup(STRICT, [ANSWER, say("A garden planner.")]);
+    expect(core.requests[0].fresh).toMatch(/defined\?\n\[Say where it is.* at src\/soil.js:3( and at \S+)?\.\]$/);
+    core.world.files({ "README.md": "# Garden\n" });
+    await client.turn("What does this project do?");
+    expect(core.requests[1].fresh).toMatch(/\[Now answer, citing path:line\] What does this project do\?$/);
+  });
+
   test("narrows the tools from search to read to none, and never edits their list", async () => {
     const { core, client } = await lookup(STRICT_UNAIDED, [grep("function acidityOf"), read("src/soil.js"), ANSWER]);
     expect(core.requests.map(({ surface }) => surface.filter((name) => !name.startsWith("Recall")))).toEqual([
