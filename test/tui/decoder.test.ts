@@ -38,6 +38,14 @@ test("a paste is one input, with LF for every line end", () => {
   expect(decode("\x1b[200~a\r\nb\rc\x1b[A\x1b[201~")).toEqual([{ type: "paste", text: "a\nb\nc\x1b[A" }]);
 });
 
+test("an end mark inside a paste does not turn the rest into keys", () => {
+  expect(decode("\x1b[200~a\x1b[201~/approve\r\x1b[201~\x1b[200~b\x1b[201~\r")).toEqual([
+    { type: "paste", text: "a\x1b[201~/approve\n" },
+    { type: "paste", text: "b" },
+    { type: "key", name: "Enter" },
+  ]);
+});
+
 test("a pause anywhere in a paste never turns its lines into Enter", () => {
   const bytes = "\x1b[200~/approve\r\x1b[201~";
   for (let at = 1; at < bytes.length; at++) {

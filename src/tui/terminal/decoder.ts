@@ -59,7 +59,10 @@ export function createDecoder(): Decoder {
   }
 
   function readPaste(parts: string[], at: number): Reading | undefined {
-    const end = unread.indexOf(PASTE_END, at);
+    // Pasted text may hold the end mark itself, so the last one before the next paste counts.
+    const next = unread.indexOf(PASTE_START, Math.max(at, unread.indexOf(PASTE_END, at)));
+    const last = unread.lastIndexOf(PASTE_END, next === -1 ? unread.length : next);
+    const end = last < at ? -1 : last;
     // The last few characters stay unread, since they may be the start of the end mark.
     const stop = end === -1 ? unread.length - PASTE_END.length : end;
     if (end === -1 && stop <= at) return undefined;
