@@ -126,3 +126,15 @@ test("the docs list exactly the commands and keys that there are", () => {
   );
   expect(rows("Keys")).toEqual(KEYS.map(({ keys, summary }) => `| \`${keys.join("`, `")}\` | ${summary} |`));
 });
+
+test.each([
+  ["/read src\r", { file_path: "src" }],
+  ["/read src\t\r", { file_path: "src/soil.js" }],
+  [`/read src${KEY.down}\r\r`, { file_path: "src/soil.js" }],
+  ["/search @src\r", { pattern: "@src" }],
+  ["!npm view @src\r", { command: "npm view @src" }],
+])("%j runs a command as it was typed, unless a suggestion was chosen", async (keys, given) => {
+  const stage = await createStage({}, { "files.find": () => ({ paths: ["src/soil.js"] }) });
+  await stage.type(keys);
+  expect(stage.sent("turn.call")).toMatchObject([{ arguments: given }]);
+});

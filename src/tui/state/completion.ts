@@ -33,7 +33,7 @@ export function suggest(state: State): State {
           label: path,
           detail: IMAGE.test(path) ? imageNote : undefined,
         }));
-        return { ...later, completion: listOf(from, items) };
+        return { ...later, completion: listOf(from, items, /^[/!]/.test(text) ? undefined : 0) };
       },
       // Suggestions are a courtesy: typing goes on without them.
       failed: (later) => ({ ...later, completion: undefined }),
@@ -41,13 +41,14 @@ export function suggest(state: State): State {
   );
 }
 
-/** The word is already one of the suggestions, and the user has not moved to another. */
+/** No suggestion is selected, or the word is already one of them and the user has not moved to another. */
 export function isFullyTyped({ editor }: State, { from, items, selected }: Completion): boolean {
+  if (selected === undefined) return true;
   const word = editor.text.slice(from, editor.cursor).trimEnd();
   return items.some(({ text }, index) => text === word && (selected === 0 || selected === index));
 }
 
-export function accept(state: State, { from, items, selected }: Completion): State {
+export function accept(state: State, { from, items, selected = 0 }: Completion): State {
   const text = items[selected]?.text ?? "";
   return { ...state, completion: undefined, editor: insert(state.editor, `${text} `, from) };
 }
@@ -62,9 +63,9 @@ function suggestCommands(state: State, typed: string): Completion | undefined {
       detail: command.summary,
       runs: accepts(command, "") && !command.answers,
     }));
-  return listOf(0, items);
+  return listOf(0, items, 0);
 }
 
-function listOf(from: number, items: Completion["items"]): Completion | undefined {
-  return items.length > 0 ? { from, items, selected: 0 } : undefined;
+function listOf(from: number, items: Completion["items"], selected?: number): Completion | undefined {
+  return items.length > 0 ? { from, items, selected } : undefined;
 }

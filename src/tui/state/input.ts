@@ -7,7 +7,7 @@ import { accept, suggest } from "./completion.ts";
 import * as edit from "./editor.ts";
 import { emit, fail, request } from "./effects.ts";
 import { type Action, actionOf } from "./keys.ts";
-import { amendMenu, closeMenu, moveSelection } from "./menus.ts";
+import { amendMenu, closeMenu, moveSelection, neighbour } from "./menus.ts";
 import { answer } from "./questions.ts";
 import { cycleEffort } from "./settings.ts";
 import { GETTING_MODEL } from "./setup.ts";
@@ -90,8 +90,8 @@ function moving(motion: edit.Motion): Step {
 function vertical(state: State, direction: -1 | 1): State {
   const { completion, editor } = state;
   if (completion) {
-    const { length } = completion.items;
-    return { ...state, completion: { ...completion, selected: (completion.selected + direction + length) % length } };
+    const selected = neighbour(completion.selected, direction, completion.items.length);
+    return { ...state, completion: { ...completion, selected } };
   }
   const menu = openMenu(state);
   if (menu && (!editor.text || menu.filters)) return moveSelection(state, menu, direction);

@@ -39,9 +39,12 @@ export function closeMenu(state: State): State {
 
 export function moveSelection(state: State, menu: Menu, direction: -1 | 1): State {
   const { length } = optionsOf(menu, state);
-  if (length === 0) return state;
-  const from = menu.selected ?? (direction === 1 ? -1 : 0);
-  return amendMenu(state, { selected: (from + direction + length) % length });
+  return length === 0 ? state : amendMenu(state, { selected: neighbour(menu.selected, direction, length) });
+}
+
+/** The list wraps round. With nothing selected, Down goes to its first entry and Up to its last. */
+export function neighbour(selected: number | undefined, direction: -1 | 1, length: number): number {
+  return ((selected ?? (direction === 1 ? -1 : 0)) + direction + length) % length;
 }
 
 export function chooseSelected(state: State, menu: Menu): State {

@@ -55,7 +55,8 @@ export interface Completion {
   /** Where the word being completed starts in the editor. */
   from: number;
   items: { text: string; label: string; detail?: string; runs?: boolean }[];
-  selected: number;
+  /** Unset until an arrow key is pressed, where Enter must run what was typed. */
+  selected?: number;
 }
 
 /** Something long to read, shown in place of the transcript. */

@@ -15,7 +15,7 @@ export function submit(state: State): State {
   const { completion, editor, asked } = state;
   if (completion && !isFullyTyped(state, completion)) {
     const completed = accept(state, completion);
-    return completion.items[completion.selected]?.runs ? submit(completed) : completed;
+    return completion.items[completion.selected ?? 0]?.runs ? submit(completed) : completed;
   }
   const menu = openMenu(state);
   const typed = editor.text.trimEnd();
