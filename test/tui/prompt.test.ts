@@ -138,3 +138,11 @@ test.each([
   await stage.type(keys);
   expect(stage.sent("turn.call")).toMatchObject([{ arguments: given }]);
 });
+
+test("Up takes back a command that waits for the turn", async () => {
+  const stage = await createStage({ activity: "running" });
+  await stage.type(`/undo\r${KEY.up}`);
+  await stage.become({ activity: "idle" });
+  expect(stage.state.editor.text).toBe("/undo");
+  expect(stage.sent("session.undo")).toEqual([]);
+});

@@ -110,3 +110,15 @@ test("nothing in a command to approve is hidden by an escape sequence", async ()
   const stage = await asked(approval({ format: "command", preview: "echo \x1b]0;; touch x\x07\u202e" }));
   expect(stage.screen()).toContain("echo <U+001B>]0;; touch x<U+0007><U+202E>");
 });
+
+test("Esc at the offer of a reason gives the text back", async () => {
+  const stage = await asked(approval());
+  await stage.type(`use seven\r${KEY.esc}`);
+  expect(stage.state.editor.text).toBe("use seven");
+});
+
+test("an Enter that is ignored says why", async () => {
+  const stage = await asked(RETRY);
+  await stage.type("\r");
+  expect(stage.screen()).toContain("too soon");
+});

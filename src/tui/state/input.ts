@@ -96,6 +96,10 @@ function vertical(state: State, direction: -1 | 1): State {
   const menu = openMenu(state);
   if (menu && (!editor.text || menu.filters)) return moveSelection(state, menu, direction);
   if (state.page && !editor.text) return scrollBy(state, direction);
+  const waiting = state.queue.at(-1);
+  if (waiting && !editor.text && direction === -1) {
+    return { ...state, queue: state.queue.slice(0, -1), editor: edit.replaceAll(editor, waiting.text) };
+  }
   const cursor = cursorOnRow(editor, editorWidth(state), direction);
   return { ...state, editor: cursor === undefined ? edit.recall(editor, direction) : { ...editor, cursor } };
 }
@@ -119,7 +123,7 @@ function toggle(state: State, row: number): State {
 function dismiss(state: State): State {
   const question = state.status?.question;
   if (state.completion) return { ...state, completion: undefined };
-  if (state.menu) return closeMenu(state);
+  if (state.menu) return state.menu.onEscape?.(closeMenu(state)) ?? closeMenu(state);
   if (state.page) return { ...state, page: undefined, anchor: undefined };
   if (state.pending === GETTING_MODEL) return request(state, "setup.cancel", {});
   if (question?.kind === "retry") return answer(state, question.id, { kind: "give_up" });

@@ -28,7 +28,7 @@ export function confirm(
     { label: labels.no, choose: decline },
     { label: labels.yes, choose: proceed },
   ];
-  return showMenu(state, { title, options });
+  return showMenu(state, { title, options, onEscape: decline });
 }
 
 export function closeMenu(state: State): State {
@@ -55,7 +55,8 @@ export function chooseSelected(state: State, menu: Menu): State {
 
 /** Ignores an Enter that came too early, and waits afresh, so that a key held down never gets through. */
 export function holdOff(state: State): State {
-  return amendMenu(state, { readyAt: state.now + NOTICE_MS });
+  const hint = "That came too soon after the question. Press Enter again";
+  return amendMenu({ ...state, hint }, { readyAt: state.now + NOTICE_MS });
 }
 
 export function amendMenu(state: State, change: Partial<Menu>): State {

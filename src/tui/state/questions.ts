@@ -89,5 +89,6 @@ function offer(state: State, text: string, send: Option): State {
     label: "Keep editing",
     choose: (later) => ({ ...later, editor: replaceAll(later.editor, text) }),
   };
-  return showMenu(state, { title: `“${text}”`, options: [send, edit], selected: state.asked?.typedAhead ? 1 : 0 });
+  const selected = state.asked?.typedAhead ? 1 : 0;
+  return showMenu(state, { title: `“${text}”`, options: [send, edit], selected, onEscape: edit.choose });
 }

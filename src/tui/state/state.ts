@@ -41,6 +41,8 @@ export interface Menu {
   /** What Enter does with typed text. With neither this nor `filters`, the text passes the menu by. */
   onText?(state: State, text: string): State;
   filters?: true;
+  /** What Esc does, besides closing it. */
+  onEscape?: Step;
 }
 
 /** The menu of the question that the turn waits on. */
@@ -86,7 +88,7 @@ export interface State {
   /** What a request that holds the session is doing, until it returns. */
   pending?: string;
   /** Typed while the session was busy. */
-  queue: { label: string; run: Step }[];
+  queue: { text: string; run: Step }[];
   /** What is left to offer in this workspace. */
   setup?: Setup;
   /** The user has agreed to send this session's history to a hosted model. */

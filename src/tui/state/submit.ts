@@ -55,7 +55,7 @@ function submitCommand(state: State, typed: string): State {
   const run: Step = (ready) => (ready.status ? command.run(ready, input, ready.status) : ready);
   const canLeave = state.status?.question?.kind === "approval" || state.offline;
   const waits = !state.status || command.needs === "idle" || (command.needs === "parked" && !canLeave);
-  return waits && !command.answers ? whenIdle(take(state), typed, run) : run(take(state));
+  return waits && !command.answers ? whenIdle(take(state), expand(state.editor, typed), run) : run(take(state));
 }
 
 /** Moves the text from the editor to the history, and returns to the end of the transcript. */

@@ -7,8 +7,8 @@ import { confirm } from "./menus.ts";
 import { isIdle, type State, type Step } from "./state.ts";
 
 /** Runs a step now if the session is idle, and otherwise once it is. */
-export function whenIdle(state: State, label: string, run: Step): State {
-  return isIdle(state) ? run(state) : { ...state, queue: [...state.queue, { label, run }] };
+export function whenIdle(state: State, text: string, run: Step): State {
+  return isIdle(state) ? run(state) : { ...state, queue: [...state.queue, { text, run }] };
 }
 
 /** Plain text: it steers a running turn, and otherwise starts one. */

@@ -86,7 +86,7 @@ function aboveEditor(state: State, width: number): Line[][] {
   const working = activity && isWorking(state) ? activityLines(state, activity, width) : [];
   const waiting = state.queue
     .slice(-MOST_WAITING)
-    .map(({ label }) => clip([span("  ↳ when idle: ", MUTED), span(label)], width));
+    .map((each) => clip([span("  ↳ when idle: ", MUTED), span(each.text)], width));
 
   if (completion) return [working, choices(completion.items, completion.selected, width, height)];
   if (menu) {
@@ -106,6 +106,7 @@ function placeholderOf(state: State): string {
   if (menu) return menu.placeholder ?? "Choose with ↑↓ and Enter";
   if (state.offline) return "Prompts wait for the connection";
   if (state.page) return "↑↓ scroll · Esc closes";
+  if (state.queue.length > 0) return "↑ takes back what waits";
   return state.status?.activity === "running" ? "Type to steer the turn" : "Ask, or describe a change";
 }
 
