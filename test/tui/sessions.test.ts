@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { TurnstileError } from "../../src/protocol/errors.ts";
 import { KEY } from "../support/terminal.mjs";
-import { createStage, LOCAL } from "./stage.ts";
+import { approval, createStage, LOCAL } from "./stage.ts";
 
 const HOSTED = { ...LOCAL, name: "big", backend: "chat", model: "giant", hosted: true };
 const earlier = (id: string, title: string, waiting = false) => ({
@@ -127,4 +127,13 @@ test("a download shows how far it has got, and Esc stops it", async () => {
   expect(stage.screen()).toMatch(/Downloading · ━{4}─{12} 500 MB of 2\.0 GB/);
   await stage.type(KEY.esc);
   expect(stage.sent("setup.cancel")).toHaveLength(1);
+});
+
+test("the warning comes before an approval carries a local turn on to a hosted model", async () => {
+  const stage = await createStage({ turns: 1, profile: HOSTED, activity: "parked", question: approval() });
+  await stage.type("/approve\r");
+  expect(stage.screen()).toContain("stayed on your machine");
+  expect(stage.sent("turn.answer")).toEqual([]);
+  await stage.type(`${KEY.down}\r`);
+  expect(stage.sent("turn.answer")).toMatchObject([{ answer: { kind: "approve" } }]);
 });

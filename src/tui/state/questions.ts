@@ -3,7 +3,8 @@ import type { Answer, Question } from "../../protocol/values.ts";
 import { replaceAll } from "./editor.ts";
 import { emit, fail, request, say } from "./effects.ts";
 import { closeMenu, NOTICE_MS, showMenu } from "./menus.ts";
-import type { Menu, Option, State } from "./state.ts";
+import type { Menu, Option, State, Step } from "./state.ts";
+import { withConsent } from "./turns.ts";
 
 /** Keeps the menu in step with the session's status, which any client may change. */
 export function syncQuestion(state: State): State {
@@ -34,9 +35,13 @@ export function answer(state: State, question: string, given: Answer): State {
   const { status, asked } = state;
   if (!status || asked?.id !== question || asked.answered) return say(state, "That question is already answered.");
   const params = { session: status.session, question, answer: given };
-  return request({ ...state, asked: { ...asked, answered: true }, anchor: undefined }, "turn.answer", params, {
-    failed: (later, error) => fail(later.asked?.id === question ? { ...later, asked } : later, error),
-  });
+  const send: Step = (ready) =>
+    request({ ...ready, asked: { ...asked, answered: true }, anchor: undefined }, "turn.answer", params, {
+      failed: (later, error) => fail(later.asked?.id === question ? { ...later, asked } : later, error),
+    });
+  // A parked turn goes on with this client's profile, which may not be the one that began it.
+  const endsTurn = given.kind === "reject" && !given.reason;
+  return status.activity === "parked" && !endsTurn ? withConsent(state, status.profile, send) : send(state);
 }
 
 function menuFor(question: Question): Omit<Menu, "readyAt"> {
