@@ -137,3 +137,14 @@ test("the warning comes before an approval carries a local turn on to a hosted m
   await stage.type(`${KEY.down}\r`);
   expect(stage.sent("turn.answer")).toMatchObject([{ answer: { kind: "approve" } }]);
 });
+
+test.each([
+  ["/clear", { approval: "review", profile: "local" }],
+  ["/fork", { approval: "review", profile: "local" }],
+  ["/resume s2", { approval: "review" }],
+])("after %s, what the user chose still outranks the flags", async (command, flags) => {
+  const stage = await createStage({}, { ...listing, "session.fork": () => ({ session: "s4" }) });
+  await stage.type(`/yolo off\r/model local\r${command}\r`);
+  expect(stage.sent("session.open")[1]).toHaveProperty("launch.flags", expect.objectContaining(flags));
+  expect(stage.state.chosen).toEqual(flags);
+});

@@ -5,7 +5,7 @@ import type { Block } from "./blocks.ts";
 import { emit, request, say } from "./effects.ts";
 import { KEYS } from "./keys.ts";
 import { decide } from "./questions.ts";
-import { deleteSession, fork, resume, switchTo } from "./sessions.ts";
+import { clear, deleteSession, fork, resume } from "./sessions.ts";
 import { setApproval, setCheck, setEffort, setProfile, setYolo } from "./settings.ts";
 import type { State } from "./state.ts";
 import { append } from "./transcript.ts";
@@ -56,7 +56,7 @@ export const COMMANDS: readonly Command[] = [
   { name: "check", takes: "[COMMAND|off]", summary: "Set the command that runs after edits", run: setCheck },
   { name: "undo", summary: "Take back the last turn that changed files", needs: "idle", run: undo },
   { name: "diff", summary: "Show this session's changes", run: inspect("diff", "This session's changes") },
-  { name: "clear", summary: "Start a new session", needs: "parked", run: (state) => switchTo(state, "new") },
+  { name: "clear", summary: "Start a new session", needs: "parked", run: (state) => clear(state) },
   {
     name: "fork",
     summary: "Go on in a copy of this session",

@@ -38,8 +38,14 @@ export function inspectSetup(state: State): State {
   return request(state, "setup.inspect", { launch: state.launch }, { done: (later, setup) => ({ ...later, setup }) });
 }
 
-export function switchTo(state: State, target: Target, done: Step = (same) => same): State {
+function switchTo(state: State, target: Target, done: Step = (same) => same): State {
   return attach(state, target, done, fail);
+}
+
+/** The model and the approval mode carry over. A check belongs to its session. */
+export function clear(state: State, done?: Step): State {
+  const { check: _, ...chosen } = state.chosen;
+  return switchTo({ ...state, chosen }, "new", done);
 }
 
 /** Opens the current session again, from the last event seen, with the config as it now stands. */
@@ -62,7 +68,12 @@ export function reconnect(state: State): State {
 }
 
 export function resume(state: State, id: string): State {
-  return pick(state, "Resume a session", id, (later, session) => switchTo(later, { id: session.id }));
+  return pick(state, "Resume a session", id, (later, session) => {
+    if (session.id === later.status?.session) return later;
+    // It remembers its own profile and check.
+    const { approval } = later.chosen;
+    return switchTo({ ...later, chosen: approval ? { approval } : {} }, { id: session.id });
+  });
 }
 
 export function fork(state: State, session: string): State {
@@ -89,8 +100,7 @@ export function deleteSession(state: State, id: string, confirmed: boolean): Sta
         { session: session.id },
         { done: (gone) => say(gone, `Deleted “${session.title}”.`) },
       );
-    const proceed: Step = (later) =>
-      later.status?.session === session.id ? switchTo(later, "new", remove) : remove(later);
+    const proceed: Step = (later) => (later.status?.session === session.id ? clear(later, remove) : remove(later));
     if (confirmed && id) return proceed(picked);
     return confirm(
       picked,
@@ -103,7 +113,7 @@ export function deleteSession(state: State, id: string, confirmed: boolean): Sta
 
 function attach(state: State, target: Target, done: Step, failed: (state: State, error: unknown) => State): State {
   const isCurrent = typeof target === "object" && target.id === state.status?.session;
-  const launch = isCurrent ? { ...state.launch, flags: { ...state.launch.flags, ...state.chosen } } : state.launch;
+  const launch = { ...state.launch, flags: { ...state.launch.flags, ...state.chosen } };
   const params = { launch, target, interactive: true, after: isCurrent ? state.seq : undefined };
   return request({ ...state, held: [] }, "session.open", params, {
     pending: "Opening the session",
@@ -114,12 +124,23 @@ function attach(state: State, target: Target, done: Step, failed: (state: State,
 
 /** Detaches from the current session, and keeps only what belongs to the terminal. */
 function leave(state: State, { status, history }: Opened): State {
-  const { launch, size, mode, now, editor, held, queue, setup, expanded, outbox } = state;
+  const { launch, size, mode, now, editor, held, queue, setup, expanded, outbox, chosen } = state;
   const transcript =
     history.length > 0
       ? EMPTY_TRANSCRIPT
       : append(EMPTY_TRANSCRIPT, { kind: "welcome", workspace: homeRelative(status.workspace, launch.env.HOME) });
-  const fresh = { ...initialState(launch, size, mode), now, editor, held, queue, setup, expanded, outbox, transcript };
+  const fresh = {
+    ...initialState(launch, size, mode),
+    now,
+    editor,
+    held,
+    queue,
+    setup,
+    expanded,
+    outbox,
+    chosen,
+    transcript,
+  };
   return state.status ? request(fresh, "session.close", { session: state.status.session }) : fresh;
 }
 

@@ -75,7 +75,7 @@ export interface State {
   size: Size;
 
   status?: SessionStatus;
-  /** What the user has set in this session. It outranks the launch's flags when the session is opened again. */
+  /** What the user has set at this terminal. It outranks the launch's flags when a session is opened. */
   chosen: Flags;
   /** The newest durable event seen. */
   seq?: number;
