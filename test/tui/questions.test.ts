@@ -122,3 +122,8 @@ test("an Enter that is ignored says why", async () => {
   await stage.type("\r");
   expect(stage.screen()).toContain("too soon");
 });
+
+test("a command to approve is shown once", async () => {
+  const stage = await asked(approval({ tool: "Bash", title: "Bash make all", format: "command", preview: "make all" }));
+  expect(stage.screen().match(/make all/g)).toHaveLength(1);
+});

@@ -6,7 +6,8 @@ import { piecesOf, prose } from "../../src/tui/state/pieces.ts";
 import { diff } from "../../src/tui/view/diff.ts";
 import { frameOf } from "../../src/tui/view/frame.ts";
 import { markdown } from "../../src/tui/view/markdown.ts";
-import type { Line } from "../../src/tui/view/text.ts";
+import { type Line, span } from "../../src/tui/view/text.ts";
+import { wrapCode } from "../../src/tui/view/wrap.ts";
 import { KEY } from "../support/terminal.mjs";
 import { approval, createStage, result } from "./stage.ts";
 
@@ -184,4 +185,15 @@ test("whatever the text and the size, the frame fits the screen and holds no con
     ),
     { seed: 9, numRuns: 100 },
   );
+});
+
+test("long code breaks between words where it can, and loses no character", () => {
+  const lines = (code: string) => wrapCode([span(code)], 20).map((line) => line.map(({ text }) => text).join(""));
+  expect(lines("make all && rm build/cache")).toEqual(["make all && rm ", "build/cache"]);
+  expect(lines(`x = ${"y".repeat(20)}`)).toEqual([`x = ${"y".repeat(16)}`, "yyyy"]);
+});
+
+test("a table aligns its numbers, and breaks a cell at <br>", () => {
+  const drawn = plain(markdown("| Bed | Litres |\n|---|--:|\n| N<br>E | 5 |", 40));
+  expect(drawn.slice(2)).toEqual(["N         5", "E"]);
 });

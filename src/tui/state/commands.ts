@@ -156,6 +156,7 @@ function inspect(topic: Topic, pageTitle?: string): Run {
       "session.inspect",
       { session, topic },
       {
+        pending: topic === "mcp" ? "Waiting for the MCP servers" : undefined,
         done: (later, display) =>
           pageTitle
             ? showPage(later, pageTitle, [{ kind: "display", display }])

@@ -52,7 +52,9 @@ function menuFor(question: Question): Omit<Menu, "readyAt"> {
   });
   switch (question.kind) {
     case "approval": {
-      const { title, reason, format, preview, always } = question;
+      const { tool, reason, format, preview, always } = question;
+      // The title of a command only repeats it.
+      const title = format === "command" ? tool : question.title;
       return {
         title: "Go ahead?",
         preview: { kind: "review", title, reason, display: { format, text: preview } },

@@ -10,6 +10,7 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const BAR = 16;
 
 const STATES: Record<string, string> = {
+  entering: "Getting the tools ready",
   scouting: "Searching the workspace",
   preparing: "Preparing the request",
   compacting: "Compacting the context",

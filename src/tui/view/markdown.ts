@@ -56,6 +56,7 @@ function block(token: MarkedToken, width: number, citations: Citation[]): Line[]
         cells(token.header, STRONG),
         token.rows.map((row) => cells(row, PLAIN)),
         width,
+        token.align.map((side) => side === "right"),
       );
     }
     case "hr":
@@ -103,7 +104,8 @@ function inline(tokens: Token[], style: Style): Line {
       case "text":
         return token.tokens ? inline(token.tokens, style) : [span(unescapeHtml(token.text), style)];
       default:
-        return [span(token.raw, style)];
+        // A table's cell has no other way to break a line.
+        return [span(/^<br ?\/?>$/i.test(token.raw) ? "\n" : token.raw, style)];
     }
   });
 }

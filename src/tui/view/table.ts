@@ -5,7 +5,7 @@ import { wrap } from "./wrap.ts";
 const GAP = 2;
 const NARROWEST_COLUMN = 10;
 
-export function table(header: Line[], rows: Line[][], width: number): Line[] {
+export function table(header: Line[], rows: Line[][], width: number, toRight: boolean[]): Line[] {
   const widths = columnWidths([header, ...rows], width);
   if (!widths) return rows.flatMap((row, index) => [...(index > 0 ? [[]] : []), ...record(header, row, width)]);
   const rule = joined(
@@ -13,7 +13,8 @@ export function table(header: Line[], rows: Line[][], width: number): Line[] {
     spaces(GAP),
   );
   const hasHeader = header.some((cell) => lineWidth(cell) > 0);
-  return [...(hasHeader ? [...drawRow(header, widths), rule] : []), ...rows.flatMap((row) => drawRow(row, widths))];
+  const draw = (row: Line[]): Line[] => drawRow(row, widths, toRight);
+  return [...(hasHeader ? [...draw(header), rule] : []), ...rows.flatMap(draw)];
 }
 
 /** Terms beside their meanings, or above them when the screen is narrow. */
@@ -36,8 +37,12 @@ function columnWidths(rows: Line[][], width: number): number[] | undefined {
   return undefined;
 }
 
-function drawRow(cells: Line[], widths: number[]): Line[] {
-  const columns = widths.map((width, column) => wrap(cells[column] ?? [], width));
+function drawRow(cells: Line[], widths: number[], toRight: boolean[] = []): Line[] {
+  const columns = widths.map((width, column) =>
+    wrap(cells[column] ?? [], width).map((line) =>
+      toRight[column] ? [spaces(width - lineWidth(line)), ...line] : line,
+    ),
+  );
   const height = Math.max(...columns.map((lines) => lines.length));
   return Array.from({ length: height }, (_, row) =>
     joined(

@@ -13,7 +13,7 @@ export function wrap(text: Line, width: number): Line[] {
   return splitLines(text).flatMap((line) => breakLine(line, width, true));
 }
 
-/** Code breaks at the edge, and keeps every space. */
+/** Code keeps every space, and breaks at one only when that wastes less than half the row. */
 export function wrapCode(text: Line, width: number): Line[] {
   return splitLines(text).flatMap((line) => breakLine(line, width, false));
 }
@@ -29,7 +29,7 @@ export function splitLines(text: Line): Line[] {
   return lines;
 }
 
-function breakLine(line: Line, width: number, atWords: boolean): Line[] {
+function breakLine(line: Line, width: number, isProse: boolean): Line[] {
   if (line.every(({ text }) => text.length <= width) && lineWidth(line) <= width) return [line];
   const rows: Line[] = [];
   let row: Cell[] = [];
@@ -37,9 +37,10 @@ function breakLine(line: Line, width: number, atWords: boolean): Line[] {
   for (const { text: whole, style } of line) {
     for (const text of graphemes(whole)) {
       const cell = { text, width: widthOf(text), style };
-      const isSpareSpace = atWords && text === " " && (used >= width || (row.length === 0 && rows.length > 0));
+      const isSpareSpace = isProse && text === " " && (used >= width || (row.length === 0 && rows.length > 0));
       if (used + cell.width > width && row.length > 0) {
-        const carried = atWords && !isSpareSpace && cell.width < 2 ? row.splice(lastBreak(row)) : [];
+        const at = isSpareSpace || cell.width > 1 ? row.length : lastBreak(row);
+        const carried = isProse || at > row.length / 2 ? row.splice(at) : [];
         rows.push(spansOf(row));
         row = carried;
         used = carried.reduce((sum, each) => sum + each.width, 0);
