@@ -1,5 +1,6 @@
 /** AskUser: a question that only the person can answer. */
 import * as z from "zod";
+import { gist } from "../domain/excerpt.ts";
 import type { Plan, RunContext, Tool, ToolOutput } from "../domain/tool.ts";
 
 const Input = z.object({
@@ -25,6 +26,6 @@ export const askUserTool: Tool<Input, null> = {
   async run(_plan: Plan<null>, { reply }: RunContext): Promise<ToolOutput> {
     if (reply === undefined) return { ok: true, text: UNATTENDED, summary: "nobody to ask" };
     if (reply.trim() === "") return { ok: true, text: "The user gave no answer.", summary: "no answer" };
-    return { ok: true, text: `The user answered: ${reply}`, summary: "answered" };
+    return { ok: true, text: `The user answered: ${reply}`, summary: `answer: ${gist(reply, 100)}` };
   },
 };

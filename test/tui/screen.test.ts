@@ -197,3 +197,15 @@ test("a table aligns its numbers, and breaks a cell at <br>", () => {
   const drawn = plain(markdown("| Bed | Litres |\n|---|--:|\n| N<br>E | 5 |", 40));
   expect(drawn.slice(2)).toEqual(["N         5", "E"]);
 });
+
+test("the output of the user's own command is shown once, whatever is said meanwhile", async () => {
+  const stage = await running();
+  const detail = { format: "text", text: "forty-two" } as const;
+  await stage.hear(
+    { type: "tool_call", id: "c1", tool: "Bash", arguments: { command: "make" }, by: "user" },
+    { type: "warning", text: "Mind the gap." },
+    { type: "tool_result", id: "c1", tool: "Bash", ok: true, summary: "exit code 0", detail },
+    result("forty-two", { by: "runtime" }),
+  );
+  expect(stage.screen().match(/forty-two/g)).toHaveLength(1);
+});

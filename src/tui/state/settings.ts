@@ -40,6 +40,7 @@ export function setCheck(state: State, command: string, status: SessionStatus): 
 
 export function setProfile(state: State, name: string, status: SessionStatus): State {
   if (name) {
+    // One that is not listed may have just been added to the config, so the core has the last word.
     const profile = status.profiles.find((each) => each.name === name) ?? null;
     const describe = (now: SessionStatus): string => `Now using ${now.profile?.model} (${name}).`;
     return withConsent(state, profile, (later) =>

@@ -28,7 +28,7 @@ export function notice(tone: Tone, text: string): Block {
   return { kind: "notice", tone, text };
 }
 
-export function withdraw(transcript: Transcript): Transcript {
+function withdraw(transcript: Transcript): Transcript {
   return { ...transcript, draft: NO_DRAFT };
 }
 
@@ -90,10 +90,11 @@ function stream(transcript: Transcript, text: string): Transcript {
 function conclude(transcript: Transcript, result: EventOf<"result">, seconds?: number): Transcript {
   // A turn that only parks has not ended, and its question is already on the screen.
   if (result.outcome === "awaiting_approval") return transcript;
-  const last = transcript.blocks.at(-1);
+  const { blocks } = transcript;
+  const turn = blocks.slice(blocks.findLastIndex((block) => block.kind === "prompt" && block.mode !== "steer") + 1);
   const account: Block = { kind: "receipt", result, seconds };
   // The user's own call has shown its output, which the result only repeats.
-  if (last?.kind === "call" && last.call.by === "user")
+  if (result.by === "runtime" && turn.some((block) => block.kind === "call" && block.call.by === "user"))
     return result.changed.length > 0 ? append(transcript, account) : transcript;
   const { settled, tail } = transcript.draft;
   const cutShort = result.outcome === "cancelled" ? [...settled, tail].map((piece) => piece?.text).join("") : "";
@@ -126,8 +127,7 @@ function folded(label: string, text: string): Block[] {
 
 function decided({ answer, granted }: EventOf<"decision">): Block[] {
   if (granted) return [notice("plain", `Allowed for the rest of this session: ${granted}`)];
-  if (answer.kind === "reject" && answer.reason) return [notice("plain", `You rejected it: ${answer.reason}`)];
-  return answer.kind === "reply" ? [notice("plain", `You answered: ${answer.text}`)] : [];
+  return answer.kind === "reject" && answer.reason ? [notice("plain", `You rejected it: ${answer.reason}`)] : [];
 }
 
 function compacted({ before, after }: EventOf<"compacted">): string {

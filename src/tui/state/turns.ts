@@ -76,5 +76,8 @@ function giveBack(state: State, text: string): State {
 }
 
 function refused(text: string): (state: State, error: unknown) => State {
-  return (state, error) => giveBack(fail(state, error), text);
+  return (state, error) => ({
+    ...giveBack(fail(state, error), text),
+    hint: state.status?.profile ? undefined : "/model sets up a model",
+  });
 }

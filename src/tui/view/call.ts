@@ -27,7 +27,9 @@ export function call(block: BlockOf<"call">, width: number, open: boolean): Line
   const { call: made, result, output } = block;
   // The runtime's own searches are given the prompt, which is just above.
   const subject = made.by === "runtime" && "question" in made.arguments ? "" : subjectOf(made.arguments);
-  const outcome = [result?.summary, made.by === "runtime" && "by the runtime"].filter(Boolean).join(" · ");
+  // A rejection's own words are written for the model.
+  const summary = result?.refused === "rejected" ? "rejected" : result?.summary;
+  const outcome = [summary, made.by === "runtime" && "by the runtime"].filter(Boolean).join(" · ");
   const note = clip(
     outcome ? [span(` · ${outcome}`, MUTED)] : [],
     Math.max(Math.floor(width / 3), width - made.tool.length - subject.length - 3),
