@@ -57,8 +57,9 @@ export function connectionTo(registry: Registry, store: Store): Connection {
       if (activityOf(live.actor) === "idle") live.rig = rig;
       await detach(live.id);
       if (isClosed) throw new TurnstileError("disconnected", "The connection was closed.");
-      const warnings = [...recovered, ...rig.settings.warnings];
       const entries = history ? live.journal.ledger.recent(after, HISTORY_ENTRIES) : [];
+      // The ending that recovery wrote says the same to a client that is given it.
+      const warnings = [...(entries.at(-1)?.kind === "ended" ? [] : recovered), ...rig.settings.warnings];
       attached.set(live.id, [live, attachment]);
       live.hub.add(attachment, warnings);
       live.noteAttendance();
@@ -80,6 +81,7 @@ export function connectionTo(registry: Registry, store: Store): Connection {
     if (found) await registry.detach(...found);
   }
 
+  const fresh = (session: string): Promise<LiveSession> => drive.refreshed(...hold(session));
   const setup = (): Promise<typeof import("./setup.ts")> => import("./setup.ts");
   const browse = (): Promise<typeof import("../workspace/browse.ts")> => import("../workspace/browse.ts");
   const promptsOf = (session: string): ReturnType<Store["prompts"]> =>
@@ -99,9 +101,10 @@ export function connectionTo(registry: Registry, store: Store): Connection {
       await drive.set(...hold(params.session), params);
       return { status: hold(params.session)[0].status };
     },
-    "session.inspect": async ({ session, topic }) => (await import("./inspect.ts")).inspect(hold(session)[0], topic),
-    "session.undo": ({ session }) => drive.chore(hold(session)[0], { type: "undo" }),
-    "session.compact": ({ session, retire }) => drive.chore(hold(session)[0], { type: "compact", retire }),
+    "session.inspect": async ({ session, topic }) =>
+      (await import("./inspect.ts")).inspect(await fresh(session), topic),
+    "session.undo": async ({ session }) => drive.chore(await fresh(session), { type: "undo" }),
+    "session.compact": async ({ session, retire }) => drive.chore(await fresh(session), { type: "compact", retire }),
 
     "turn.prompt": (params) => {
       const [live, client] = hold(params.session);
@@ -117,7 +120,7 @@ export function connectionTo(registry: Registry, store: Store): Connection {
     "files.find": async ({ session, query }) => ({
       paths: await (await browse()).findFiles(hold(session)[0].rig.settings, query),
     }),
-    "files.view": async ({ session, path }) => (await browse()).viewFile(hold(session)[0].rig.settings, path),
+    "files.view": async ({ session, path }) => (await browse()).viewFile((await fresh(session)).rig.settings, path),
     "history.list": ({ session }) => ({ prompts: promptsOf(session).list() }),
     "history.add": ({ session, text }) =>
       done(promptsOf(session).add(redact(text, hold(session)[0].rig.settings.secrets))),

@@ -32,6 +32,18 @@ function requireIdle(live: LiveSession): void {
   throw new TurnstileError("busy", `Session ${live.id} is busy. Wait for it, or cancel its turn.`);
 }
 
+/** With the config as it now stands, unless a turn holds the session: that keeps what it began with. */
+export async function refreshed(live: LiveSession, client: Attachment): Promise<LiveSession> {
+  await settled(live);
+  const isIdle = (): boolean => activityOf(live.actor) === "idle";
+  const rig = isIdle() ? await live.rigFor(client.launch) : undefined;
+  if (rig && isIdle()) {
+    live.rig = rig;
+    live.announce();
+  }
+  return live;
+}
+
 export async function startTurn(
   live: LiveSession,
   client: Attachment,

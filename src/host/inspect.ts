@@ -34,7 +34,6 @@ export async function inspect(live: LiveSession, topic: Topic): Promise<Display>
     case "mcp":
     case "memory":
     case "tasks":
-      await live.rig.prepareTools();
       return markdown((await live.toolkits[topic]?.describe?.(live.rig.settings)) ?? "None.");
   }
 }

@@ -178,3 +178,15 @@ test("the model hears the user's shell output, an attached image, and the answer
   expect(JSON.stringify(world.requests[0].body)).toMatch(/42-beds.*data:image\//);
   expect(world.requests[1].fresh).toContain("South");
 });
+
+test("after a crash the user is told once that the turn was interrupted", async () => {
+  const world = await createWorld();
+  world.play([{ ...stream(chunk({ content: "Once upon" })), hang: true }]);
+  const first = await openTerminal(world);
+  first.enter("Tell a story.");
+  await first.sees(/Once upon/);
+  first.signal("SIGKILL");
+  await first.sees(/shell>/);
+  const second = await openTerminal(world, { args: ["--local", "--continue"] });
+  expect(second.screen().match(/interrupted/gi)).toHaveLength(1);
+});
