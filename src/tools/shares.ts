@@ -13,11 +13,6 @@ export function specBytes({ name, description, parameters }: ToolSpec): number {
   return Buffer.byteLength(JSON.stringify({ type: "function", function: { name, description, parameters } })) + 1;
 }
 
-/** The bytes that a text adds to a description. */
-export function textBytes(text: string): number {
-  return Buffer.byteLength(JSON.stringify(text)) - 2;
-}
-
 /** The largest count up to `most` that fits, or 0. A larger count must never take less room. */
 export function largestFitting(most: number, fits: (count: number) => boolean): number {
   let [low, high] = [0, most];

@@ -1,9 +1,9 @@
 /** LoadTools: stands in for MCP tools whose schemas are too large to offer all at once. */
 import * as z from "zod";
-import { gist, head } from "../../domain/excerpt.ts";
+import { gist, headWithin, weightOf } from "../../domain/excerpt.ts";
 import type { Tool } from "../../domain/tool.ts";
 import { counted } from "../../workspace/text.ts";
-import { largestFitting, specBytes, textBytes } from "../shares.ts";
+import { largestFitting, specBytes } from "../shares.ts";
 import type { Listing } from "./listings.ts";
 import { matchesFor } from "./search.ts";
 import type { Shelf } from "./shelf.ts";
@@ -58,7 +58,7 @@ export function loaderTool(
         evicted.length > 0 && `Unloaded to make room: ${evicted.join(", ")}`,
         suggested.length > 0 && `Not loaded, but also matching:\n${suggested.join("\n")}`,
       ];
-      const text = head(lines.filter(Boolean).join("\n"), context.room);
+      const text = headWithin(lines.filter(Boolean).join("\n"), context.room);
       return { ok: true, text, summary: counted(admitted.length, "tool"), remember };
     },
   };
@@ -77,7 +77,7 @@ function indexWithin(listings: readonly Listing[], room: number): string {
       const rest = names.length > most ? [`(+${names.length - most} to search)`] : [];
       return `\n${prefix}*: ${[...spread(names, most), ...rest].join(" ")}`;
     });
-  const fits = (some: string[]): boolean => textBytes(some.join("")) <= room;
+  const fits = (some: string[]): boolean => weightOf(some.join("")) <= room;
   const all = lines(largestFitting(listings.length, (most) => fits(lines(most))));
   return all
     .slice(

@@ -1,23 +1,23 @@
 /** Cuts a long page down to the parts that bear on a question. */
-import { head } from "../../domain/excerpt.ts";
+import { headWithin, weightOf } from "../../domain/excerpt.ts";
 import { relevance } from "../relevance.ts";
 
 /** Whole lines where it can, so that a passage reads by itself. */
 const PASSAGE = /.{1,800}(?:\n|$)|.{1,800}/gsu;
 const GAP = "\n[…]\n";
 
-/** At most `room` characters, in the page's order. With nothing to go by, that is its start. */
+/** At most `room` bytes, in the page's order. With nothing to go by, that is its start. */
 export function passagesFor(question: string, text: string, room: number): string {
-  if (text.length <= room) return text;
+  if (weightOf(text) <= room) return text;
   const passages = text.match(PASSAGE) ?? [];
   const scores = relevance(question, passages);
   const ranked = passages
     .map((passage, at) => ({ passage, at, score: scores[at] ?? 0 }))
     .sort((a, b) => b.score - a.score);
   const chosen: typeof ranked = [];
-  let left = room - GAP.length;
+  let left = room - weightOf(GAP);
   for (const each of ranked) {
-    left -= each.passage.length + GAP.length;
+    left -= weightOf(each.passage + GAP);
     if (left < 0 && chosen.length > 0) break;
     chosen.push(each);
   }
@@ -25,5 +25,5 @@ export function passagesFor(question: string, text: string, room: number): strin
   const joined = chosen.map(
     ({ passage, at }, index) => (at === (chosen[index - 1]?.at ?? -1) + 1 ? "" : GAP) + passage,
   );
-  return head(joined.join(""), room);
+  return headWithin(joined.join(""), room);
 }

@@ -1,5 +1,5 @@
 /** WebFetch's work: gets the page, and makes it fit. */
-import { gist, head } from "../../domain/excerpt.ts";
+import { gist, head, headWithin, weightOf } from "../../domain/excerpt.ts";
 import type { ToolContext, ToolOutput } from "../../domain/tool.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { counted } from "../../workspace/text.ts";
@@ -38,15 +38,15 @@ export async function webFetch(
   const summary = counted(page.text.length, "character");
   const isLong = page.text.length > settings.tools.webRefineChars;
   const answer = prompt && isLong ? await refined(page.text, prompt, ports, context) : undefined;
-  if (!answer && notes.length + page.text.length <= room) {
+  if (!answer && weightOf(notes + page.text) <= room) {
     return { ok: true, text: notes + (page.text || "The page has no text."), summary };
   }
   const what = answer ? "An answer drawn from the page" : "Parts of the page";
   const heading = `${notes}[${what}. ${await spill(ports.folder, page.text, settings)}]\n`;
-  const left = room - heading.length;
+  const left = room - weightOf(heading);
   return {
     ok: true,
-    text: heading + (answer ? head(answer, left) : passagesFor(prompt ?? "", page.text, left)),
+    text: heading + (answer ? headWithin(answer, left) : passagesFor(prompt ?? "", page.text, left)),
     summary,
   };
 }

@@ -123,3 +123,10 @@ test("a project's skill that links out of the workspace is put to the approval p
   symlinkSync(outside, join(root, "linked"));
   expect((await tool.plan({ name: "linked" }, testContext({ settings }))).reads).toMatchObject([{ zone: "outside" }]);
 });
+
+test("a long skill in a dense script keeps within the room, and says where to read on", async () => {
+  const { load } = await withSkills({ "jp/SKILL.md": skill("description: 手順", "日本語の手順です。\n".repeat(300)) });
+  const { text } = await load("jp", 4000);
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(4000);
+  expect(text).toMatch(/with offset \d+/);
+});
