@@ -1,6 +1,7 @@
 /** Finds the model servers that run on this machine. */
+
+import { textOf } from "../domain/loose-json.ts";
 import { modelEntries } from "./http/listing.ts";
-import { textOf } from "./loose-json.ts";
 
 export interface FoundServer {
   server: string;

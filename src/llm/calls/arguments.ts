@@ -1,6 +1,7 @@
 /** A call's arguments from their text. What is sloppy but whole is understood; what was cut off never is. */
+
+import { isObject, parseJson } from "../../domain/loose-json.ts";
 import type { ToolCall } from "../../domain/model.ts";
-import { isObject, parseJson } from "../loose-json.ts";
 import { Cursor } from "./cursor.ts";
 import { readLiteral } from "./literal.ts";
 

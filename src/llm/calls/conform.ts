@@ -1,7 +1,8 @@
 /** Brings a call's names and values to those of the tool that it means. What cannot be brought is left for validation. */
+
+import { isObject, objectOf, objectsOf } from "../../domain/loose-json.ts";
 import type { ToolCall, ToolSpec } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import { isObject, objectOf, objectsOf } from "../loose-json.ts";
 import { Cursor } from "./cursor.ts";
 import { readLiteral } from "./literal.ts";
 import { bareName, parameterNamed, plain, toolNamed } from "./names.ts";

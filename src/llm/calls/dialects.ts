@@ -1,6 +1,7 @@
 /** The forms in which families of models write a call as text: an opener, a parser and the markers that may follow. */
+
+import { isObject, objectOf, textOf } from "../../domain/loose-json.ts";
 import type { ToolCall } from "../../domain/model.ts";
-import { isObject, objectOf, textOf } from "../loose-json.ts";
 import { type Arguments, argumentsOf, unreadable } from "./arguments.ts";
 import type { Cursor } from "./cursor.ts";
 import { readFields, readLiteral } from "./literal.ts";

@@ -2,8 +2,9 @@
  * Reads a value as models write it: JSON, sloppy JSON, Python, or Gemma's own quoting.
  * A repair library will not do: it closes what was cut off, and reads the pattern "\d" as "d".
  */
+
+import { parseJson } from "../../domain/loose-json.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import { parseJson } from "../loose-json.ts";
 import type { Cursor } from "./cursor.ts";
 
 const DEEPEST = 64;

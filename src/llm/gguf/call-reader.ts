@@ -1,9 +1,10 @@
 /** The grammar's inverse: reads back exactly what it allows, and so tells when a call is whole. */
+
+import { isObject, parseJson } from "../../domain/loose-json.ts";
 import type { ToolSpec } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { Cursor } from "../calls/cursor.ts";
 import { readLiteral } from "../calls/literal.ts";
-import { isObject, parseJson } from "../loose-json.ts";
 import { type Dialect, type Form, type Tags, wordsOf } from "./dialects.ts";
 import { argumentShapes, kindsOf, propertiesOf } from "./schema.ts";
 

@@ -1,6 +1,7 @@
 /** Reads a JSON Schema as the plain shapes that it allows. What it cannot make sense of allows anything. */
+
+import { objectOf } from "../../domain/loose-json.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import { objectOf } from "../loose-json.ts";
 
 /** One alternative: a single `type`, an `enum`, or neither, which allows any value. */
 export interface Shape extends JsonObject {

@@ -1,8 +1,8 @@
 /** Messages as chat templates want them, in whichever layout a template accepts. */
 import { createHash } from "node:crypto";
+import { objectOf, textOf } from "../../domain/loose-json.ts";
 import type { Message, ToolCall, ToolSpec } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import { objectOf, textOf } from "../loose-json.ts";
 import type { Dialect } from "./dialects.ts";
 import { propertiesOf, shapesOf } from "./schema.ts";
 

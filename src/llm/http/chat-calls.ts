@@ -1,6 +1,7 @@
 /** Joins the fragments of streamed tool calls, however a server numbers and names them. */
+
+import { isObject, objectOf, textOf } from "../../domain/loose-json.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import { isObject, objectOf, textOf } from "../loose-json.ts";
 import type { WireCall } from "./wire.ts";
 
 /** Follows JSON as it streams, to know when its outermost object has closed. */

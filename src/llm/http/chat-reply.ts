@@ -1,7 +1,8 @@
 /** Reads a Chat Completions reply, streamed or whole. */
+
+import { isObject, objectOf, objectsOf, positiveOf, textOf } from "../../domain/loose-json.ts";
 import type { ModelReply, ToolSpec } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import { isObject, objectOf, objectsOf, positiveOf, textOf } from "../loose-json.ts";
 import { ChatCalls } from "./chat-calls.ts";
 import { Refusal } from "./refusal.ts";
 import { callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts";

@@ -5,9 +5,9 @@ import type {
   ChatCompletionCreateParams,
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
+import { objectOf, objectsOf } from "../../domain/loose-json.ts";
 import type { Message } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import { objectOf, objectsOf } from "../loose-json.ts";
 import { dataUrl, placeImages } from "./images.ts";
 import { type Draft, legalName, NO_REPLY, toolChoice } from "./wire.ts";
 

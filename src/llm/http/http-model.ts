@@ -1,8 +1,9 @@
 /** A model behind an OpenAI-compatible server, through Chat Completions or Responses. */
+
+import { parseJson } from "../../domain/loose-json.ts";
 import { type Model, ModelError, type ModelOptions, type ModelReply, type ModelRequest } from "../../domain/model.ts";
 import type { HttpProfile } from "../../domain/settings.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { parseJson } from "../loose-json.ts";
 import { ChatReader } from "./chat-reply.ts";
 import { chatRequest } from "./chat-request.ts";
 import { Client, responseTo } from "./client.ts";

@@ -1,7 +1,8 @@
 /** A server's list of its models. */
+
+import { objectOf, objectsOf, textOf } from "../../domain/loose-json.ts";
 import type { HttpProfile } from "../../domain/settings.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import { objectOf, objectsOf, textOf } from "../loose-json.ts";
 import { accessTo, askJson, type Outgoing } from "./transport.ts";
 
 const PATIENCE_MS = 5000;

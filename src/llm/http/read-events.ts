@@ -1,9 +1,9 @@
 /** Feeds a response's body to a reader, as server-sent events or as one JSON value, whichever it turns out to be. */
 import type { IncomingMessage } from "node:http";
 import { createParser } from "eventsource-parser";
+import { isObject, parseJson } from "../../domain/loose-json.ts";
 import { ModelError } from "../../domain/model.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { isObject, parseJson } from "../loose-json.ts";
 import { Refusal } from "./refusal.ts";
 import type { ReplyReader } from "./wire.ts";
 

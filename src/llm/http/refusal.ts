@@ -1,6 +1,6 @@
 /** An error as a server sent it, in whatever shape. */
 import type { IncomingHttpHeaders } from "node:http";
-import { isObject, objectOf, parseJson } from "../loose-json.ts";
+import { isObject, objectOf, parseJson } from "../../domain/loose-json.ts";
 
 /** Enough for any real error, and a bound on the time that patterns take. */
 const MOST_READ = 16_000;

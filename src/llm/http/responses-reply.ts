@@ -1,7 +1,8 @@
 /** Reads a Responses reply, streamed or whole. */
+
+import { objectOf, objectsOf, positiveOf, textOf } from "../../domain/loose-json.ts";
 import type { ModelReply } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import { objectOf, objectsOf, positiveOf, textOf } from "../loose-json.ts";
 import { Refusal } from "./refusal.ts";
 import { callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
 

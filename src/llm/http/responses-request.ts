@@ -4,8 +4,8 @@ import type {
   ResponseInputContent,
   ResponseInputItem,
 } from "openai/resources/responses/responses";
+import { objectsOf } from "../../domain/loose-json.ts";
 import type { Message } from "../../domain/model.ts";
-import { objectsOf } from "../loose-json.ts";
 import { dataUrl, imagesOf, placeImages } from "./images.ts";
 import { type Draft, legalName, NO_REPLY, toolChoice } from "./wire.ts";
 

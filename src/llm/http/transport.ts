@@ -1,7 +1,7 @@
 /** HTTP over Node's own client: `fetch` takes longer to load than the rest of a start, and gives up after 300 s. */
 import type { Agent, IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import { parseJson } from "../../domain/loose-json.ts";
 import type { HttpProfile } from "../../domain/settings.ts";
-import { parseJson } from "../loose-json.ts";
 import { isNearby } from "./nearby.ts";
 
 export interface Outgoing {

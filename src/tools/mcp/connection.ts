@@ -160,6 +160,7 @@ function explain(error: unknown): string {
   const status = statusOf(error);
   if (status === 401 || status === 403) return `it refused access (HTTP ${status}); put a token in its "headers"`;
   if (status) return `it answered HTTP ${status}`;
-  const { cause } = Object(error);
+  const { cause, issues } = Object(error);
+  if (issues?.[0]) return `its reply breaks the protocol (${issues[0].path.join(".")}: ${issues[0].message})`;
   return cause ? `it cannot be reached (${Object(cause).code ?? messageOf(cause)})` : messageOf(error);
 }

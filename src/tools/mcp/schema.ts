@@ -3,6 +3,7 @@
  * The server checks the arguments against its own schema, so a constraint that is dropped here still holds.
  */
 import { gist } from "../../domain/excerpt.ts";
+import { isObject, objectOf, textOf } from "../../domain/loose-json.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 
 export interface Detail {
@@ -27,9 +28,6 @@ const TYPES: readonly unknown[] = ["string", "number", "integer", "boolean", "ar
 /** llama.cpp spells out a bound digit by digit, and zod gives every integer one of sixteen digits. */
 const LARGEST_BOUND = 1e9;
 
-const isObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 export function cleanSchema(root: JsonObject, detail: Detail): JsonObject {
@@ -118,7 +116,7 @@ function notesOf(schema: JsonObject, { words }: Detail): JsonObject {
       (key) => `${key}: ${typeof schema[key] === "string" && schema[key] ? schema[key] : JSON.stringify(schema[key])}`,
     )
     .filter((hint) => hint.length <= 80);
-  const own = typeof schema.description === "string" ? schema.description : "";
+  const own = textOf(schema.description);
   const description = gist(hints.length > 0 ? `${own} (${hints.join("; ")})` : own, words);
   return words > 0 && description ? { description } : {};
 }
