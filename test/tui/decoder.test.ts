@@ -73,7 +73,7 @@ test("any split of the bytes gives the same keys", () => {
     "~",
     "\r",
     "\x1b[200~",
-    "\x1b[201~",
+    "\x1b[200~a\r\x1b[201~",
     "\x1b[1;5C",
     "\x1b[<65;1;1M",
     "日本",
