@@ -1,9 +1,22 @@
 /** The readable part of an HTML page, as Markdown. */
-/// <reference lib="dom" />
 import { runInNewContext } from "node:vm";
 import { isProbablyReaderable, Readability } from "@mozilla/readability";
 import { parseHTML } from "linkedom";
 import Turndown from "turndown";
+
+/** What is used of the DOM. TypeScript's own types for it would bring the browser's globals into the whole program. */
+interface Element {
+  innerHTML: string;
+  textContent: string;
+  childElementCount: number;
+  parentElement: Element | null;
+  previousElementSibling: Element | null;
+  querySelector(selector: string): Element | null;
+  querySelectorAll(selector: string): Element[];
+  getAttribute(name: string): string | null;
+  setAttribute(name: string, value: string): void;
+  remove(): void;
+}
 
 /** Parsing blocks the process, and some pages take time that grows with the square of their size. */
 const CONVERSION_MS = 4000;
@@ -36,7 +49,7 @@ function converted(html: string, url: string): string {
   return title && !markdown.startsWith("# ") ? `# ${title}\n\n${markdown}`.trim() : markdown;
 }
 
-function pageOf(body: string): Document {
+function pageOf(body: string): Element & { body: Element } {
   return parseHTML(`<html><head></head><body>${body}</body></html>`).document;
 }
 
