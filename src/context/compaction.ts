@@ -6,7 +6,7 @@ import type { Item, SessionState } from "../domain/state.ts";
 import { digestText, INDEX, indexAfter } from "./digest.ts";
 import { itemOf } from "./items.ts";
 import { estimate, sizeOf } from "./size.ts";
-import { swapped } from "./swap.ts";
+import { swapped, trimmed } from "./swap.ts";
 
 export interface Space {
   /** The whole input budget. */
@@ -116,16 +116,16 @@ function promptsToKeep(old: readonly Item[], state: SessionState, space: Space):
   const recent = new Set<Item>();
   let left = Math.min(space.budget * RECENT_PROMPTS, space.room * TARGET);
   for (const item of prompts.toReversed()) {
-    // A short prompt costs more than its own size, for the reply that stands in after it.
+    // A short prompt costs more than its own size, for the note that stands in for its reply.
     if (item !== current) left -= item.size + standIn(item).size;
     if (left >= 0 || item === current) recent.add(item);
   }
   return prompts.filter((item) => recent.has(item));
 }
 
-/** Without a reply after it, an old prompt would read as one that is still to be answered. */
+/** An old prompt would read as still to be answered. This is not in the model's voice, or a small one would copy it. */
 const standIn = (prompt: Item): Item =>
-  itemOf({ ...prompt, id: "digest" }, "digest", { role: "assistant", text: "[Dealt with.]", calls: [] });
+  itemOf({ ...prompt, id: "digest" }, "digest", { role: "user", text: "[That earlier prompt was dealt with.]" });
 
 function withStandIns(kept: readonly Item[]): Item[] {
   return kept.flatMap((item, at) => {
@@ -140,7 +140,7 @@ function withDigest(state: SessionState, kept: readonly Item[], space: Space): S
   return { ...state, window: [digest, ...withStandIns(kept)] };
 }
 
-/** The last resort, after a change to a smaller window: the largest messages go, however new. */
+/** The last resort, when the window has shrunk or text was denser than estimated: the largest messages give way, however new. */
 function squeezed(state: SessionState, space: Space): SessionState {
   const current = currentPrompt(state);
   const largest = state.window
@@ -150,7 +150,7 @@ function squeezed(state: SessionState, space: Space): SessionState {
   let excess = sizeOf(state.window) - space.room * FULL;
   for (const item of largest) {
     if (excess <= 0) break;
-    const light = swapped(item);
+    const light = trimmed(item, item.size - excess);
     lighter.set(item, light);
     excess -= item.size - light.size;
   }

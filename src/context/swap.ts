@@ -1,9 +1,11 @@
 /** Compaction's first step: the bulk of old messages gives way to an address that RecallGet resolves. */
+
 import { placeholderFor } from "../domain/entries.ts";
-import { gist } from "../domain/excerpt.ts";
+import { gist, headWithin } from "../domain/excerpt.ts";
 import type { Message, ToolCall } from "../domain/model.ts";
 import type { Item } from "../domain/state.ts";
 import { itemOf } from "./items.ts";
+import { BYTES_PER_TOKEN } from "./size.ts";
 
 /** Shorter text is hardly longer than its placeholder. */
 const LONG_ARGUMENT = 240;
@@ -12,9 +14,18 @@ const GIST = 60;
 
 /** The item without its bulk, or the same item when that would free nothing. It no longer proves that a file is seen. */
 export function swapped(item: Item): Item {
-  if (item.swapped) return item;
   const light = itemOf(item, item.kind, lighter(item.message, item));
   return light.size < item.size ? { ...light, swapped: true } : item;
+}
+
+/** As `swapped`, but it keeps as much of a text's start as fits in `size`, for the model may not have seen it yet. */
+export function trimmed(item: Item, size: number): Item {
+  const light = swapped(item);
+  const { message } = item;
+  if (message.role === "assistant" || light === item || size <= light.size) return light;
+  const start = headWithin(message.text, (size - light.size - 1) * BYTES_PER_TOKEN);
+  const text = `${start}…\n${placeholderFor(item.id)}`;
+  return { ...itemOf(item, item.kind, { ...light.message, text }), swapped: true };
 }
 
 function lighter(message: Message, { id, kind }: Item): Message {

@@ -47,7 +47,10 @@ function objectToForm({ turn, state }: Case): AnswerVerdict | undefined {
       once(turn, "forged", text, "The model made up a tool's result.") ?? hopeless(stopped("stuck", reason, state))
     );
   }
-  if (turn.candidate?.text.trim()) return undefined;
+  const said = turn.candidate?.text.trim();
+  // The runtime closes some turns in the model's voice, and a small model copies that.
+  const isEcho = state.window.some(({ kind, message }) => kind === "note" && message.text === said);
+  if (said && !isEcho) return undefined;
   const [text, reason] = turn.candidate?.truncated
     ? [
         "You ran out of room before you answered. Think less, and answer now.",

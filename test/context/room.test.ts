@@ -26,8 +26,8 @@ describe.each([4096, 8192, 32_768])("in a window of %i", (window) => {
         const result = await client.turn(`${prompt} @${name}`, { attachments: [{ name, text: TEXTS[name] }] });
         expect(result.outcome).toBe("answered");
         for (const request of core.requests) {
-          expect(request.fresh).toContain(line);
-          expect(request.fresh).not.toContain("Out of the window");
+          const news = request.fresh.split(prompt).at(-1);
+          expect([news.includes(line), news.includes("Out of the window")]).toEqual([true, false]);
           expect(tokensIn(request) + request.maxOutputTokens).toBeLessThanOrEqual(window);
         }
       }
@@ -84,4 +84,23 @@ test("one absurd count or refusal from a server does not spoil the session", asy
   expect((await client.turn("hi")).outcome).toBe("failed");
   core.play([say("Hello.")]);
   expect((await client.turn("hi")).outcome).toBe("answered");
+});
+
+test("a result that turns out too large keeps its start", async () => {
+  const { core, client } = await session(32_768);
+  core.play([read("latin.txt"), new ModelError({ kind: "overflow", window: 4096 }, "too long"), say("Done.")]);
+  await client.turn("Look.");
+  expect(core.requests[2].fresh).toMatch(/^1\| a plain row[\s\S]*\n20\| a plain row[\s\S]*Out of the window/);
+  expect(tokensIn(core.requests[2])).toBeLessThan(3072);
+});
+
+test("compaction puts no words in the model's mouth, and those of an ending are no answer when it copies them", async () => {
+  const { core, client } = await session(8192);
+  core.play(() => say(`Noted. ${"so ".repeat(200)}`));
+  for (const prompt of ["One.", "Two.", "Three."]) await client.turn(prompt);
+  await client.ask("session.compact", { retire: true });
+  await client.turn("read src/soil.js");
+  core.play([({ messages }) => say(messages.at(-2).text), say("Here.")]);
+  expect((await client.turn("Four.")).text).toBe("Here.");
+  expect(core.requests[0].messages[0].text).toMatch(/One\.\s+\[.*dealt with.*\s+Two\./);
 });
