@@ -86,7 +86,7 @@ async function bundle(name, isCut) {
     "const none = () => ({ tools: () => [] }); export { none as mcpToolkit, none as skillsToolkit, none as webToolkit };";
   const cut = (bundler) =>
     bundler.onLoad({ filter: /tools\/(mcp|skills|web)\/toolkit\.ts$/ }, () => ({ contents: empty }));
-  const { dependencies } = JSON.parse(readFileSync(fromRoot("package.json"), "utf8"));
+  const { dependencies, devDependencies } = JSON.parse(readFileSync(fromRoot("package.json"), "utf8"));
   const outdir = fromRoot(`dist/bench-${name}`);
   process.on("exit", () => rmSync(outdir, { recursive: true, force: true }));
   await build({
@@ -96,7 +96,9 @@ async function bundle(name, isCut) {
     splitting: true,
     format: "esm",
     platform: "node",
-    external: Object.keys(dependencies).filter((each) => !["xstate", "zod", "openai"].includes(each)),
+    external: Object.keys({ ...dependencies, ...devDependencies }).filter(
+      (each) => !["xstate", "zod", "openai"].includes(each),
+    ),
     plugins: isCut ? [{ name: "cut", setup: cut }] : [],
   });
   return join(outdir, "main.js");

@@ -1,30 +1,28 @@
-// Bundles the command into dist/: a launcher, the program that it loads, and the GGUF worker.
+// Bundles the command into dist/: a launcher, the program that it loads, the GGUF worker, and their licences.
 import { createHash } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { noticesFor } from "./notices.mjs";
 
-// What every run loads is bundled, because one file loads faster than hundreds; so is what `require` cannot load.
-const ALWAYS_LOADED = ["xstate", "zod", "commander", "openai", "smol-toml", "uuid", "picomatch", "eventsource-parser"];
-const ESM_ONLY = ["@agentclientprotocol/sdk", "@vscode/ripgrep", "linkedom", "marked", "stemmer", "string-width"];
+// What src imports from `devDependencies` is bundled: what every run loads, because one file loads faster than hundreds,
+// and what `require` cannot load. ripgrep's package is of that last kind, and a dependency only for the program that it brings.
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
-const except = (bundled) => Object.keys(dependencies).filter((name) => !bundled.includes(name));
+const external = [...Object.keys(dependencies).filter((name) => name !== "@vscode/ripgrep"), "canvas"];
+const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning", metafile: true, external };
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const worker = await build({
   ...common,
   entryPoints: ["src/llm/gguf/worker.ts"],
   outfile: "dist/gguf-worker.js",
   format: "esm",
-  packages: "external",
 });
 
 // The program is one function, so that V8 can cache its code. Each module in it still runs only when it is imported.
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   ...common,
   entryPoints: ["src/cli/main.ts"],
   format: "cjs",
-  external: [...except([...ALWAYS_LOADED, ...ESM_ONLY]), "canvas"],
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "programUrl" },
   banner: { js: "(function (require, programUrl) {" },
@@ -34,6 +32,7 @@ const { outputFiles } = await build({
 });
 const [{ contents: program }] = outputFiles;
 writeFileSync("dist/program.cjs", program);
+writeFileSync("dist/NOTICES.txt", noticesFor(Object.keys({ ...metafile.inputs, ...worker.metafile.inputs })));
 
 // Last, because its age says whether the build is stale.
 await build({

@@ -21,8 +21,8 @@ function isInstalled() {
 
 function isBuilt() {
   const built = statSync(inRoot("dist", "turnstile.js"), { throwIfNoEntry: false });
-  const sources = readdirSync(inRoot("src"), { recursive: true }).map((name) => join("src", name));
-  const inputs = [...sources, "package.json", "package-lock.json", "scripts/build.mjs"];
+  const filesIn = (folder) => readdirSync(inRoot(folder), { recursive: true }).map((name) => join(folder, name));
+  const inputs = [...filesIn("src"), ...filesIn("scripts"), "package.json", "package-lock.json"];
   return built !== undefined && inputs.every((name) => statSync(inRoot(name)).mtimeMs <= built.mtimeMs);
 }
 
