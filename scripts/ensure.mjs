@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or stale. With --build-only, as `prepare` runs it, nothing native is compiled.
 import { spawnSync } from "node:child_process";
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -48,6 +48,19 @@ function run(command, args, env, remedy) {
   process.exit(1);
 }
 
+/**
+ * To install a git URL globally, npm has a second npm prepare a temporary clone. That one inherits --global by mistake,
+ * and swaps the half-unpacked install for a link to the clone, which is then deleted (npm/cli#3692).
+ */
+function strayLink() {
+  const { _PACOTE_NO_PREPARE_: isClone, npm_config_global_prefix: prefix, npm_package_name: name } = process.env;
+  const link = isClone && prefix && join(prefix, "lib", "node_modules", name);
+  return link && existsSync(link) && realpathSync(link) === realpathSync(ROOT) ? { link, prefix } : undefined;
+}
+
+const stray = strayLink();
+if (stray) unlinkSync(stray.link);
+
 // A linked node_modules belongs to another checkout.
 const isLinked = lstatSync(inRoot("node_modules"), { throwIfNoEntry: false })?.isSymbolicLink();
 
@@ -58,3 +71,5 @@ if (process.argv[2] === "--build-only") {
   npm("ci");
 }
 if (!isBuilt()) run(process.execPath, ["scripts/build.mjs"], process.env, "Its errors are above.");
+// This puts back the dependencies that went with the swap. The first npm runs their scripts.
+if (stray) npm("install", "--global", "--prefix", stray.prefix, "--install-links", "--ignore-scripts", ROOT);
