@@ -94,6 +94,8 @@ export function steer({ actor, journal }: LiveSession, text: string): void {
   const turn = turnOf(actor);
   if (!turn || !stateOf(turn) || !journal.state.turn)
     throw new TurnstileError("stale", "No turn is running. Send it as a prompt.");
+  if (journal.state.turn.terms.direct)
+    throw new TurnstileError("stale", "No model takes part in this turn. Send it as a prompt afterwards.");
   journal.commit("user", { kind: "steer", text });
 }
 

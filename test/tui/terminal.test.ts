@@ -190,3 +190,15 @@ test("after a crash the user is told once that the turn was interrupted", async 
   const second = await openTerminal(world, { args: ["--local", "--continue"] });
   expect(second.screen().match(/interrupted/gi)).toHaveLength(1);
 });
+
+test("a prompt typed while the user's own command runs is sent once that has ended", async () => {
+  const world = await createWorld();
+  world.play([say("Hello to you.")]);
+  const terminal = await openTerminal(world);
+  terminal.enter("!until [ -e go ]; do sleep 0.1; done");
+  await terminal.sees(/Running Bash/);
+  terminal.enter("Say hello.");
+  await terminal.sees(/when idle: Say hello/);
+  world.files({ go: "" });
+  await terminal.sees(/Hello to you/);
+});
