@@ -13,7 +13,7 @@ import type { Attachment } from "./hub.ts";
 import type { LiveSession } from "./live-session.ts";
 import { callOpening, promptOpening } from "./opening.ts";
 import type { Registry } from "./registry.ts";
-import { activityOf } from "./status.ts";
+import { activityOf, stateOf, turnOf } from "./status.ts";
 
 type Handlers = { [M in Method]: (params: Params<M>) => Result<M> | Promise<Result<M>> };
 
@@ -65,6 +65,10 @@ export function connectionTo(registry: Registry, store: Store): Connection {
       live.noteAttendance();
       if (interactive && activityOf(live.actor) === "idle")
         void live.rig.prepareTools().then(() => warm(live, live.lifetime.signal));
+      // A person who joins a running turn has missed its last change of state.
+      const turn = interactive ? turnOf(live.actor) : undefined;
+      const state = turn && stateOf(turn);
+      if (state) deliver({ session: live.id, event: state });
       const envelopes = entries.flatMap((entry) =>
         eventsOf(entry).map((event) => ({ session: live.id, seq: entry.seq, event })),
       );

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { NOTICE_MS } from "../../src/tui/state/menus.ts";
 import { call, chunk, say, stream } from "../support/provider.ts";
 import { KEY, openTerminal } from "../support/terminal.ts";
-import { createWorld } from "../support/world.ts";
+import { createWorld, until } from "../support/world.ts";
 
 const SOIL = "export const LIME = 6.5;\n";
 const PROPOSAL = [
@@ -201,4 +201,19 @@ test("a prompt typed while the user's own command runs is sent once that has end
   await terminal.sees(/when idle: Say hello/);
   world.files({ go: "" });
   await terminal.sees(/Hello to you/);
+});
+
+test("a terminal that joins a running turn shows its state at once", async () => {
+  const world = await createWorld();
+  world.play([{ ...stream(chunk({ content: "Once upon" })), hang: true }]);
+  const service = world.start(["serve"]);
+  await until("the service", async () => (await world.cli(["serve", "--status"])).code === 0);
+  const first = await openTerminal(world, { args: [] });
+  first.enter("Tell a story.");
+  await first.sees(/Once upon/);
+  const second = await openTerminal(world, { args: ["--continue"], ready: /generating \(streaming\)/ });
+  expect(second.screen()).toContain("search › read › answer");
+  first.stop();
+  second.stop();
+  service.child.kill("SIGKILL");
 });

@@ -20,6 +20,10 @@ export interface Activity {
 const TRAIL = 5;
 const LATEST = 200;
 
+export function begun(now: number): Activity {
+  return { startedAt: now, trail: [] };
+}
+
 export function follow(activity: Activity, event: Event, now: number): Activity {
   const { startedAt, trail, step, evidence } = activity;
   const place: Activity = { startedAt, trail, step, evidence };

@@ -1,6 +1,7 @@
 /** The reducer: the only way that the TUI's state changes. */
 import type { Envelope } from "../../protocol/events.ts";
 import type { Input } from "../terminal/decoder.ts";
+import { begun } from "./activity.ts";
 import { hear } from "./events.ts";
 import { handleInput } from "./input.ts";
 import { reconnect } from "./sessions.ts";
@@ -46,5 +47,5 @@ function advance(state: State): State {
 /** The clock starts with the first sign of work, and stops when the session is idle. */
 function keepClock(state: State): State {
   if (isIdle(state)) return state.activity ? { ...state, activity: undefined } : state;
-  return state.activity ? state : { ...state, activity: { startedAt: state.now, trail: [] } };
+  return state.activity ? state : { ...state, activity: begun(state.now) };
 }
