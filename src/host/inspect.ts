@@ -13,7 +13,7 @@ export async function inspect(live: LiveSession, topic: Topic): Promise<Display>
   const { ledger, state } = live.journal;
   switch (topic) {
     case "status":
-      return { format: "text", text: await statusText(live) };
+      return markdown(await statusText(live));
     case "diff": {
       const changes = standingChanges(ledger.changes()).flatMap((result) => result.changes ?? []);
       const text = await diffOf(changes, ledger.blobs);
@@ -28,7 +28,7 @@ export async function inspect(live: LiveSession, topic: Topic): Promise<Display>
         "Last search": search?.pattern,
         "Its scope": search && (search.path ?? "the workspace"),
       };
-      return { format: "text", text: table(rows) };
+      return markdown(table(rows));
     }
     case "skills":
     case "mcp":
@@ -57,9 +57,8 @@ async function statusText(live: LiveSession): Promise<string> {
   });
 }
 
+/** As Markdown, so that a client can fit it to its width. */
 function table(rows: Record<string, unknown>): string {
-  const width = Math.max(...Object.keys(rows).map((name) => name.length));
-  return Object.entries(rows)
-    .map(([name, value]) => `${name.padEnd(width)}  ${value ?? "none"}`)
-    .join("\n");
+  const cell = (value: unknown): string => `${value ?? "none"}`.replace(/[\\`*_|<[~&]/g, "\\$&").replaceAll("\n", " ");
+  return ["| | |", "|-|-|", ...Object.entries(rows).map(([name, value]) => `| ${name} | ${cell(value)} |`)].join("\n");
 }

@@ -54,10 +54,10 @@ function modelOf({ profile, effort }: SessionStatus): Line {
 }
 
 /** The most useful first, since a narrow screen drops them from the end. */
-function figuresOf({ usage }: State, { context: { used, window } }: SessionStatus): Line[] {
+function figuresOf({ usage }: State, { profile, context: { used, window } }: SessionStatus): Line[] {
   const speed = usage?.decode_speed;
   const figures = [
-    window > 0 &&
+    profile &&
       span(`${percent(used, window)} of ${windowSize(window)}`, used > window * FULL_CONTEXT ? CAUTION : MUTED),
     speed && span(`${speed.toFixed(speed < 10 ? 1 : 0)} tok/s`, MUTED),
     usage?.input_tokens && span(`${percent(usage.cached_tokens, usage.input_tokens)} cached`, MUTED),
