@@ -5,11 +5,13 @@ import manifest from "#package" with { type: "json" };
 import { TurnstileError } from "../protocol/errors.ts";
 
 export interface Installation {
-  root: string;
+  prefix: string;
+  /** The file that says where it came from, and what that says. */
+  record: { path: string; text: string };
   /** For a person, without credentials. */
   source: string;
-  /** npm's arguments. */
-  install: string[];
+  /** The arguments that name its newest version to npm. */
+  newest: string[];
 }
 
 const REINSTALL = "Install it again with `npm install --global --install-links SOURCE`.";
@@ -24,16 +26,17 @@ export function installationOf(command: string): Installation {
   }
   const record = join(root, "installed-from");
   const source = existsSync(record) ? readFileSync(record, "utf8").trim() : "";
-  const wanted = newestFrom(source);
+  const newest = newestFrom(source);
   // A registry's package of this name may be anybody's, so it is never a fallback.
-  if (!wanted) throw new TurnstileError("usage", `Nothing says where ${root} was installed from. ${REINSTALL}`);
+  if (!newest) throw new TurnstileError("usage", `Nothing says where ${root} was installed from. ${REINSTALL}`);
   if (source.startsWith("file:") && !existsSync(source.slice("file:".length))) {
     throw new TurnstileError("usage", `It was installed from ${source}, which is gone. ${REINSTALL}`);
   }
   return {
-    root,
+    prefix: root.slice(0, -suffix.length) || "/",
+    record: { path: record, text: `${source}\n` },
     source: source.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/, ""),
-    install: ["install", "--global", "--install-links", "--prefix", root.slice(0, -suffix.length) || "/", ...wanted],
+    newest,
   };
 }
 

@@ -1,6 +1,7 @@
-import { execFile, execFileSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { chmodSync, cpSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { installationOf } from "../../src/service/installation.ts";
 import { say } from "../support/provider.ts";
@@ -13,18 +14,17 @@ const PACKAGE = "lib/node_modules/turnstile-agent";
 function argumentsFor(source?: string) {
   const prefix = scratch();
   if (source) writeFiles(prefix, { [`${PACKAGE}/installed-from`]: `${source}\n` });
-  const { install } = installationOf(join(prefix, PACKAGE, "dist/turnstile.js"));
-  return install.slice(install.indexOf(prefix) + 1);
+  return installationOf(join(prefix, PACKAGE, "dist/turnstile.js")).newest;
 }
 
-/** The built command as a global install, with an npm that only notes its arguments. */
+/** The built command as a global install, with an npm that only notes its arguments, and whose `install` exits as told. */
 function installed(t: World, npmExit = 0) {
   const [root, bin, noted] = [join(t.root, PACKAGE), join(t.root, "bin"), join(t.root, "noted")];
   for (const name of ["dist", "package.json"]) cpSync(name, join(root, name), { recursive: true });
   symlinkSync(realpathSync("node_modules"), join(root, "node_modules"));
   t.files({
     [join(root, "installed-from")]: "git+https://me:secret@git.example/turnstile.git#0123abc\n",
-    [join(bin, "npm")]: `#!/bin/sh\necho "$@" > "${noted}"\nexit ${npmExit}\n`,
+    [join(bin, "npm")]: `#!/bin/sh\necho "$@" >> "${noted}"\n[ $1 = pack ] && touch new.tgz || exit ${npmExit}\n`,
   });
   chmodSync(join(bin, "npm"), 0o755);
   const env = { ...t.env, PATH: `${bin}:${t.env.PATH}` };
@@ -52,28 +52,35 @@ test("an update comes from where the install came from, and a registry is never 
   expect(() => argumentsFor(`file:${scratch()}/gone.tgz`)).toThrow("is gone");
 });
 
-test("npm's own install records the source, and the arguments bring a newer version from it", () => {
-  const root = scratch();
-  const [source, prefix] = [join(root, "my source"), join(root, "prefix")];
-  const { name, files, scripts } = JSON.parse(readFileSync("package.json", "utf8"));
-  const release = (version: string) =>
-    writeFileSync(
-      join(source, "package.json"),
-      JSON.stringify({ name, version, files, scripts: { postinstall: scripts.postinstall } }),
-    );
-  const npm = (args: string[]) =>
-    execFileSync("npm", [...args, "--offline", "--no-audit", "--no-update-notifier"], {
-      cwd: root,
-      env: { PATH: process.env.PATH, HOME: root },
-    });
-  cpSync("scripts/record-source.mjs", join(source, "scripts/record-source.mjs"));
+test("npm installs it from a git URL, and update brings each newer commit from there", async () => {
+  const t = await serviceWorld();
+  const [source, prefix] = [t.workspace, join(t.outside, "my prefix")];
+  const { name, type, bin, files, imports, scripts } = JSON.parse(readFileSync("package.json", "utf8"));
+  // The real scripts, with a build that only copies, and a stand-in for the tool that it would need.
+  cpSync("scripts", join(source, "scripts"), { recursive: true });
+  cpSync("dist", join(source, "built"), { recursive: true, filter: (path) => !path.includes(".cache") });
+  t.files({
+    "scripts/build.mjs": 'import { cpSync } from "node:fs"; cpSync("built", "dist", { recursive: true });',
+    "node_modules/esbuild/index.js": "",
+    "src/main.ts": "",
+    "package-lock.json": "{}",
+  });
+  function release(version: string) {
+    t.files({ "package.json": JSON.stringify({ name, version, type, bin, files, imports, scripts }) });
+    t.git("add", ".");
+    t.git("commit", "-qm", version);
+  }
+  const env = { ...t.env, npm_config_offline: "true", npm_config_audit: "false", npm_config_update_notifier: "false" };
+  const run = (program: string, ...args: string[]) => promisify(execFile)(program, args, { cwd: t.outside, env });
+  const read = (file: string) => readFileSync(join(prefix, PACKAGE, file), "utf8");
+
   release("1.0.0");
-  npm(["install", "--global", "--install-links", "--prefix", prefix, source]);
+  await run("npm", "install", "--global", "--prefix", prefix, `git+file://${source}`);
   release("2.0.0");
-  npm(installationOf(join(prefix, PACKAGE, "dist/turnstile.js")).install);
-  expect(JSON.parse(readFileSync(join(prefix, PACKAGE, "package.json"), "utf8")).version).toBe("2.0.0");
-  expect(existsSync(join(prefix, PACKAGE, "installed-from"))).toBe(true);
-});
+  await run(join(prefix, "bin/turnstile"), "update");
+  expect(JSON.parse(read("package.json")).version).toBe("2.0.0");
+  expect(read("installed-from")).toContain(`git+file://${source}`);
+}, 180_000);
 
 test("a clone is not updated", async () => {
   const t = await serviceWorld();
@@ -93,11 +100,11 @@ test.each([0, 1])("it waits for an idle service, and starts it again when npm ex
 
   const update = start("update");
   await until("the wait", () => update.said.text.includes("Waiting"));
-  expect(existsSync(noted)).toBe(false);
+  expect(readFileSync(noted, "utf8")).toMatch(/^pack git\+https:..me:secret@git.example.turnstile.git .*\n$/);
   reply.release();
   expect(await update.code).toBe(npmExit);
   expect((await client.hears("result")).outcome).toBe("answered");
-  expect(readFileSync(noted, "utf8")).toContain(`--prefix ${t.root} git+https://me:secret@git.example/turnstile.git\n`);
+  expect(readFileSync(noted, "utf8")).toMatch(new RegExp(`install --global --prefix ${t.root} \\S+/new.tgz`));
   expect(update.said.text).not.toContain("secret");
   expect((await serve(t, ["--status"])).pid).not.toBe(pid);
 });

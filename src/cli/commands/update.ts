@@ -1,5 +1,8 @@
-/** `turnstile update`: installs the newest from where this one came, between stopping the service and starting it again. */
-import { spawnSync } from "node:child_process";
+/** `turnstile update`: fetches the newest from where this one came, and installs it between stopping the service and starting it again. */
+import { type StdioOptions, spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { homeOf } from "../../config/places.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
 import type { Launch } from "../../protocol/values.ts";
@@ -11,31 +14,49 @@ import type { ServiceStatus } from "../../service/wire.ts";
 import { EXIT } from "../exit-codes.ts";
 import { print, tell } from "../output.ts";
 
+type Env = Launch["env"];
+
 export async function update({ env }: Launch): Promise<number> {
   const command = ownCommand();
-  const { source, install } = installationOf(command);
-  const stopped = await stopWhenIdle(homeOf(env), command);
+  const { prefix, record, source, newest } = installationOf(command);
+  const folder = mkdtempSync(join(tmpdir(), "turnstile-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
 
+  // Given a git URL to install, npm destroys the copy that it would put back after a failure. Given a tarball, it does not.
   tell(`Updating from ${source}`);
-  const npm = spawnSync("npm", install, { env, stdio: ["ignore", process.stderr, process.stderr] });
-  // From here on the files are another version's, so that one does the rest. After a failure, npm has put the old ones back.
+  npm(["pack", ...newest], folder, env);
+  const tarball = join(folder, readdirSync(folder).find((name) => name.endsWith(".tgz")) ?? "");
+
+  // From here on the files may be another version's, so that one does the rest.
   const installed = (...args: string[]): Promise<string> =>
     runProgram([process.execPath, command, ...args], env, "Install it again, and run `turnstile serve --background`.");
-  if (stopped) await installed("serve", "--background", ...(stopped.listen ? ["--listen", stopped.listen] : []));
-  if (npm.status !== 0) {
-    const cause = npm.error ? `npm could not be run (${npm.error.message})` : "npm failed, and its errors are above";
-    throw new TurnstileError("failed", `Nothing was updated: ${cause}. Mend that, and run \`turnstile update\` again.`);
+  const stopped = await stopWhenIdle(homeOf(env), command);
+  try {
+    npm(["install", "--global", "--prefix", prefix, tarball], folder, env);
+    writeFileSync(record.path, record.text, { mode: 0o600 });
+  } finally {
+    if (stopped) await installed("serve", "--background", ...(stopped.listen ? ["--listen", stopped.listen] : []));
   }
-  print(
-    `Turnstile ${(await installed("--version")).trim()} is installed${stopped ? ", and its service runs again" : ""}.`,
-  );
+  const version = (await installed("--version")).trim();
+  print(`Turnstile ${version} is installed${stopped ? ", and its service runs again" : ""}.`);
   return EXIT.ok;
+}
+
+function npm(args: string[], cwd: string, env: Env): void {
+  const stdio: StdioOptions = ["ignore", process.stderr, process.stderr];
+  const { status, error } = spawnSync("npm", [...args, "--loglevel=warn"], { cwd, env, stdio });
+  if (status === 0) return;
+  const cause = error ? `npm could not be run (${error.message})` : "npm failed, and its errors are above";
+  throw new TurnstileError("failed", `Nothing was updated: ${cause}. Mend that, and run \`turnstile update\` again.`);
 }
 
 /** A service that runs from another installation is left alone. */
 async function stopWhenIdle(home: string, command: string): Promise<ServiceStatus | undefined> {
   const found = await findService(home);
-  if (found?.status.command !== command) return void (await found?.link.close());
+  if (found?.status.command !== command) {
+    await found?.link.close();
+    return undefined;
+  }
   if (found.status.busy) tell("Waiting until the service has no turn or task. Ctrl+C gives up, and changes nothing.");
   await stopService(found, "idle");
   return found.status;
