@@ -18,15 +18,11 @@ export async function withConnection<Value>(launch: Launch, use: Use<Value>): Pr
   const home = makeHome(launch.env);
   const link = existsSync(placesOf(home).socket) ? await linkToService(home) : undefined;
   if (!link) return alone(home, use);
-  const ended = link.ended.then(() => {
-    const remedy = "The session is saved up to here, and `turnstile run --continue` goes on with it.";
-    throw new TurnstileError(
-      "failed",
-      `The service ended before this was done; its log is ${placesOf(home).log}. ${remedy}`,
-    );
-  });
+  const remedy = "The session is saved up to here, and `turnstile run --continue` goes on with it.";
+  const text = `The service ended before this was done; its log is ${placesOf(home).log}. ${remedy}`;
+  void link.ended.then(() => link.deliver({ session: null, event: { type: "connection", state: "lost", text } }));
   return lend(link.connection, (connection) =>
-    Promise.race([ended, use(connection).catch((error) => (link.isOpen ? Promise.reject(error) : ended))]),
+    use(connection).catch((error) => Promise.reject(link.isOpen ? error : new TurnstileError("failed", text))),
   );
 }
 

@@ -4,7 +4,7 @@ import type { Target } from "../protocol/commands.ts";
 import type { Connection } from "../protocol/connection.ts";
 import type { Event, EventOf } from "../protocol/events.ts";
 import { printable } from "../protocol/printable.ts";
-import type { Launch, SessionStatus, TurnResult } from "../protocol/values.ts";
+import type { Launch, SessionStatus, TurnResult, Usage } from "../protocol/values.ts";
 import { interruptible } from "./interrupts.ts";
 import { createNarrator, receiptOf } from "./narrate.ts";
 import { complain, print, printJson, showProgress, tell, warn } from "./output.ts";
@@ -34,15 +34,17 @@ export async function followTurn(connection: Connection, turn: Turn): Promise<Tu
   // Standard output stays empty unless a turn begins, so its lines are held until then.
   let held: object[] | undefined = [{ type: "session", session }];
   let approval: EventOf<"approval"> | undefined;
+  const usages: EventOf<"usage">[] = [];
   let unsubscribe = (): void => {};
 
   const ended = new Promise<TurnResult>((resolve) => {
     unsubscribe = connection.subscribe(({ session: from, event }) => {
       if (from !== null && from !== session) return;
-      if (event.type === "result") {
+      if (event.type === "result" || event.type === "connection") {
         unsubscribe();
-        return resolve(event);
+        return resolve(event.type === "result" ? event : lostTurn(event.text, usages));
       }
+      if (event.type === "usage") usages.push(event);
       if (event.type === "warning") warn(event.text);
       if (event.type === "approval") approval = event;
       narrate?.(event);
@@ -69,6 +71,28 @@ export async function followTurn(connection: Connection, turn: Turn): Promise<Tu
     unsubscribe();
     showProgress("");
   }
+}
+
+/** A turn that began ends in a result, even when the service that would have written it has died. */
+function lostTurn(text: string, usages: EventOf<"usage">[]): TurnResult {
+  const sum = (key: Exclude<keyof Usage, "requests">): number => usages.reduce((total, each) => total + each[key], 0);
+  return {
+    outcome: "failed",
+    text,
+    by: "runtime",
+    citations: [],
+    grounded: true,
+    truncated: false,
+    changed: [],
+    commands: [],
+    check: "skipped",
+    usage: {
+      requests: usages.length,
+      input_tokens: sum("input_tokens"),
+      cached_tokens: sum("cached_tokens"),
+      output_tokens: sum("output_tokens"),
+    },
+  };
 }
 
 function jsonLineOf(event: Event): object | undefined {

@@ -88,6 +88,10 @@ export class Link {
     return () => this.#listeners.delete(listener);
   }
 
+  deliver(envelope: Envelope): void {
+    for (const listener of this.#listeners) listener(envelope);
+  }
+
   async close(): Promise<void> {
     this.#socket.destroySoon();
     await this.ended;
@@ -112,7 +116,7 @@ export class Link {
   #hear(message: Sent): void {
     if ("method" in message) {
       if (message.method === "closing") this.#ending = { kind: "stopped" };
-      else for (const listener of this.#listeners) listener(message.params);
+      else this.deliver(message.params);
       return;
     }
     const waiter = this.#waiters.get(message.id);

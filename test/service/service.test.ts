@@ -125,15 +125,17 @@ test("a run's background tasks end with it, as they do without a service", async
   expect(JSON.stringify(t.requests.at(-1))).toContain("task-1");
 });
 
-test("a run whose service dies ends with an error, and the next one needs no service", async () => {
+test("a run whose service dies ends with a failed result, and the next one needs no service", async () => {
   const t = await serviceWorld();
   const reply = held(say("Never."));
-  t.play([reply.step, say("Carried on.")]);
+  t.play([call("Glob", { pattern: "*" }), reply.step, say("Carried on.")]);
   const { pid } = await serve(t);
-  const { done } = t.start(["run", "Do it."]);
+  const { done } = t.start(["run", "--json", "Do it."]);
   await reply.asked();
   process.kill(pid, "SIGKILL");
-  expect(await done).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("run --continue") });
+  const { events, stderr } = t.ended("failed", await done);
+  expect(events.at(-1)).toMatchObject({ type: "result", session: events[0].session, usage: { requests: 1 } });
+  expect(stderr).toContain("run --continue");
   await t.turn("answered", "Go on.", "--continue");
   expect((await t.cli(["serve", "--status"])).code).toBe(1);
 });
