@@ -29,8 +29,8 @@ export class ModelPool {
     const { name, gate, tools, scout, maxOutputTokens, ...backend } = profile;
     const key = JSON.stringify([backend, settings.aids.grammar, settings.aids.callRecovery]);
     const pooled = this.#pooled.get(key) ?? this.#add(key, profile, { ...settings });
-    // Any client's leave to download a model holds for that model.
-    pooled.settings.pull ||= settings.pull;
+    // It downloads and loads with the latest client's environment, and with any client's leave.
+    Object.assign(pooled.settings, settings, { pull: pooled.settings.pull || settings.pull });
     if (profile.contextTokens) return { model: pooled.model, window: profile.contextTokens };
     if (!pooled.window || Date.now() - pooled.window.at > WINDOW_TRUSTED_MS) {
       const tokens = (await pooled.model.window()) ?? pooled.window?.tokens ?? ASSUMED_WINDOW;
