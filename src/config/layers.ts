@@ -63,7 +63,9 @@ export function readSources(launch: Launch): Sources {
     { source: "the environment", base: launch.cwd, config: configFromEnv(launch.env) },
   ];
   layers.push({ source: "the flags", base: launch.cwd, config: configFromFlags(launch.flags, merge(layers)) });
-  const mcpFiles = [usersMcp, trusted ? mcp : undefined].filter((file) => file !== undefined);
+  const { mcpServers } = launch.flags;
+  const editorsMcp = mcpServers && { path: "the editor's settings", text: JSON.stringify({ mcpServers }) };
+  const mcpFiles = [usersMcp, trusted ? mcp : undefined, editorsMcp].filter((file) => file !== undefined);
   return { home, workspace, decisions, layers, mcpFiles, untrusted: trusted ? [] : files, warnings };
 }
 

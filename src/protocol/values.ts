@@ -190,6 +190,8 @@ export const Flags = z.object({
   check: z.string().optional(),
   allow: z.array(z.string()).optional(),
   maxIterations: z.int().positive().optional(),
+  /** An editor's own MCP servers, as `.mcp.json` would list them. */
+  mcpServers: z.record(z.string(), JsonObject).optional(),
 });
 export type Flags = z.infer<typeof Flags>;
 

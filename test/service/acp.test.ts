@@ -4,12 +4,13 @@ import * as acp from "@agentclientprotocol/sdk";
 import { expect, test } from "vitest";
 import { call, httpError, say } from "../support/provider.ts";
 import { STRICT, until, type World } from "../support/world.ts";
+import { peer } from "../tools/mcp/servers.ts";
 import { held, serve, serviceWorld } from "./clients.ts";
 
 const write = (name: string) => call("Write", { file_path: name, content: "new\n" });
 
 /** The SDK's own client. It picks `choices` in turn, and with none left it leaves the request open until it is withdrawn. */
-async function editorFor(t: World, choices: string[] = [], flags = ["--local"]) {
+async function editorFor(t: World, choices: string[] = [], flags = ["--local"], mcpServers: acp.McpServer[] = []) {
   const { child, done } = t.start(["acp", ...flags], { keepStdin: true, cwd: t.outside });
   const output = Readable.toWeb(child.stdout).pipeThrough(new TextEncoderStream());
   const updates = [];
@@ -27,7 +28,7 @@ async function editorFor(t: World, choices: string[] = [], flags = ["--local"]) 
     })
     .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), output));
   expect((await agent.request("initialize", { protocolVersion: 1 })).protocolVersion).toBe(1);
-  const place = { cwd: t.workspace, mcpServers: [] };
+  const place = { cwd: t.workspace, mcpServers };
   const of = (kind: string) => updates.filter(({ sessionUpdate }) => sessionUpdate === kind);
   const editor = {
     agent,
@@ -152,6 +153,28 @@ test("files in a prompt reach the model, its question takes the next prompt as t
   expect(JSON.stringify(t.requests[1])).toContain("ultramarine");
   await expect(editor.prompt("Go on.")).rejects.toThrow("Bad key");
   await expect(editor.prompt("See.", { type: "image", mimeType: "image/png", data: "AAAA" })).rejects.toThrow("vision");
+});
+
+test("the editor's own MCP servers are started, with their environment, and a bad one is a warning", async () => {
+  const t = await serviceWorld();
+  t.play([call("mcp__mine__get-env", {}), say("Seen.")]);
+  const editor = await editorFor(
+    t,
+    ["allow_once"],
+    [],
+    [
+      {
+        name: "mine",
+        command: process.execPath,
+        args: [peer("server-everything")],
+        env: [{ name: "HUE", value: "ochre" }],
+      },
+      { name: "broken", type: "http", url: "nowhere", headers: [] },
+    ],
+  );
+  await editor.prompt("Show its environment.");
+  expect(t.requests.at(-1).fresh).toContain("ochre");
+  expect(editor.said()).toMatch(/"broken" in the editor's settings is not started/);
 });
 
 test("plan mode changes nothing", async () => {

@@ -7,7 +7,6 @@ import { withLastingConnection } from "../connect.ts";
 import { EXIT } from "../exit-codes.ts";
 import { interruptible } from "../interrupts.ts";
 import type { Options } from "../options.ts";
-import { warn } from "../output.ts";
 
 export function acp(launch: Launch, options: Options): Promise<number> {
   return withLastingConnection(launch, options, (connection) =>
@@ -16,7 +15,7 @@ export function acp(launch: Launch, options: Options): Promise<number> {
         Writable.toWeb(process.stdout),
         Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>,
       );
-      const editor = editorAgent({ connection, launch, mode: options.mode ?? "auto", warn }).connect(stream);
+      const editor = editorAgent({ connection, launch, mode: options.mode ?? "auto" }).connect(stream);
       signal.addEventListener("abort", () => editor.close());
       await editor.closed;
       return signal.aborted ? EXIT.cancelled : EXIT.ok;

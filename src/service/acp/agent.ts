@@ -1,20 +1,18 @@
 /** The Agent Client Protocol's methods, as requests to the core. */
-import { isAbsolute } from "node:path";
 import * as acp from "@agentclientprotocol/sdk";
-import { workspaceOf } from "../../config/places.ts";
 import type { Target } from "../../protocol/commands.ts";
 import type { Connection } from "../../protocol/connection.ts";
 import { messageOf, TurnstileError } from "../../protocol/errors.ts";
 import { type Launch, Mode } from "../../protocol/values.ts";
 import { RPC_CODES, VERSION } from "../wire.ts";
 import { EditorSession } from "./editor-session.ts";
+import { launchFor } from "./launch.ts";
 
 export interface AgentOptions {
   connection: Connection;
   launch: Launch;
   /** What each session starts in. */
   mode: Mode;
-  warn(text: string): void;
 }
 
 const MODES: Record<Mode, Omit<acp.SessionMode, "id">> = {
@@ -30,11 +28,15 @@ const INTERNAL_ERROR = -32603;
 const INITIALIZED: acp.InitializeResponse = {
   protocolVersion: 1,
   agentInfo: { name: "turnstile", title: "Turnstile", version: VERSION },
-  agentCapabilities: { loadSession: true, promptCapabilities: { image: true, embeddedContext: true } },
+  agentCapabilities: {
+    loadSession: true,
+    promptCapabilities: { image: true, embeddedContext: true },
+    mcpCapabilities: { http: true, sse: true },
+  },
   authMethods: [],
 };
 
-export function editorAgent({ connection, launch, mode, warn }: AgentOptions): acp.AgentApp {
+export function editorAgent({ connection, launch, mode }: AgentOptions): acp.AgentApp {
   const sessions = new Map<string, EditorSession>();
   const { initialize, session } = acp.methods.agent;
 
@@ -49,9 +51,7 @@ export function editorAgent({ connection, launch, mode, warn }: AgentOptions): a
     request: acp.NewSessionRequest,
     target: Target,
   ): Promise<acp.NewSessionResponse> {
-    if (!isAbsolute(request.cwd)) throw new TurnstileError("usage", `The cwd ${request.cwd} must be an absolute path.`);
-    if (request.mcpServers.length > 0) warn("The editor's MCP servers are not used. List them in .mcp.json.");
-    const setting = { connection, editor, launch: launchIn(request.cwd, launch), mode };
+    const setting = { connection, editor, launch: launchFor(request, launch), mode };
     const [sessionId, opened] = await EditorSession.open(setting, target);
     sessions.get(sessionId)?.stopListening();
     sessions.set(sessionId, opened);
@@ -75,11 +75,6 @@ export function editorAgent({ connection, launch, mode, warn }: AgentOptions): a
     })
     .onRequest(session.prompt, ({ params }) => inWords(sessionOf(params.sessionId).prompt(params.prompt)))
     .onNotification(session.cancel, ({ params }) => sessions.get(params.sessionId)?.cancel());
-}
-
-/** A file that a flag names is where the command was started, not in the editor's folder. */
-function launchIn(cwd: string, { cwd: started, env, flags }: Launch): Launch {
-  return { cwd: started, env, flags: { ...flags, workspace: workspaceOf({ cwd, env: {}, flags: {} }) } };
 }
 
 /** The SDK would call any other error "Internal error", and that is all that an editor shows. */
