@@ -60,7 +60,7 @@ export type EntryBody =
   | { kind: "call"; call: ToolCall; trusted?: true }
   | { kind: "asked"; callId: string; question: ApprovalQuestion; plan: Plan; offer: Offer }
   | { kind: "decided"; question: string; answer: Answer; grants: Grant[]; granted?: string }
-  /** Committed, and synced to disk, before any effect that is not a read. */
+  /** Committed before a command or any effect that is not a read; before the latter, synced to disk too. */
   | { kind: "started"; callId: string; plan: Plan }
   | ({ kind: "result"; callId: string; tool: string; refused?: Refusal } & ToolOutput)
   /** `text` is for the model and `summary` for a person. */

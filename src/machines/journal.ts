@@ -10,7 +10,9 @@ import type { Event } from "../protocol/events.ts";
 import type { Author } from "../protocol/values.ts";
 
 /** These must outlive a power cut: they come before an effect, or end a wait or a turn. */
-const SYNCED: ReadonlySet<Entry["kind"]> = new Set(["started", "asked", "ended", "undone"]);
+function needsSync(entry: Entry): boolean {
+  return entry.kind === "started" ? entry.plan.effect !== "read" : ["asked", "ended", "undone"].includes(entry.kind);
+}
 
 export class Journal {
   readonly ledger: Ledger;
@@ -39,7 +41,7 @@ export class Journal {
       if (body.kind === "prompt") turn += 1;
       return { ...redactDeep(body, this.secrets), seq, id: randomUUID(), at: Date.now(), turn, by };
     });
-    this.ledger.append(entries, { sync: entries.some(({ kind }) => SYNCED.has(kind)) });
+    this.ledger.append(entries, { sync: entries.some(needsSync) });
     this.state = entries.reduce(fold, this.state);
     for (const entry of entries) {
       for (const event of eventsOf(entry)) this.#publish(event, entry.seq);

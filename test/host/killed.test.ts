@@ -10,7 +10,7 @@ test("an approval outlives a kill -9 of the process that asked for it", async ()
   const t = await createWorld();
   t.play([call("Write", { file_path: "a.txt", content: "quince\n" }), say("Done.")]);
   // `run` would park and leave, so the process is an editor's, which waits for the answer.
-  const { child, ran, done } = t.start(["acp"], { keepStdin: true });
+  const { child, ran, done } = t.start(["acp", "--local"], { keepStdin: true });
   const send = (id, method, params) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
   send(1, "initialize", { protocolVersion: 1, clientCapabilities: {} });
   send(2, "session/new", { cwd: t.workspace, mcpServers: [] });
@@ -60,4 +60,17 @@ test("a disk too full to keep a file for undo fails the turn, and the file is le
   expect(t.read("big.txt").slice(0, 6)).toBe("before");
   t.play([say("Here.")]);
   await t.turn("answered", "Carry on.", "--continue");
+});
+
+test("a kill -9 during a command that only reads keeps its output so far", async () => {
+  const t = await createWorld();
+  t.files({ "log.txt": "first-light\n" });
+  t.play([call("Bash", { command: "cat log.txt; sleep 60" }), say("Noted.")]);
+  const { child, done } = t.start(["run", "Carry on."]);
+  const logs = () => readdirSync(t.state, { recursive: true }).filter((name) => /tasks\/.*\.log$/.test(name));
+  await until("the output", () => logs().some((name) => t.read(`${t.state}/${name}`).includes("first-light")));
+  child.kill("SIGKILL");
+  await done;
+  await t.turn("answered", "What happened?", "--continue");
+  expect(t.requests[1].text).toMatch(/first-light\s+\[Outcome unknown/);
 });

@@ -125,7 +125,8 @@ export async function perform(
   const { id } = open.call;
   const tool = ports.rig.toolbox(context.memo).find(open.call.tool);
   if (!tool) return failure(open, `Not run: the tool ${open.call.tool} is no longer there.`, "not_run");
-  if (plan.effect !== "read") ports.journal.commit("runtime", { kind: "started", callId: id, plan });
+  // A command that only reads is noted too, so that a crash does not lose its output.
+  if (plan.effect !== "read" || plan.command) ports.journal.commit("runtime", { kind: "started", callId: id, plan });
   try {
     const report = (text: string): void => ports.publish({ type: "output", id, text });
     const output = await tool.run(plan, { ...context, clearance, report });
