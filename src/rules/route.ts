@@ -38,6 +38,7 @@ const ASKS_ABOUT_CODE = [
   /^how (?:is|are) .+ \w+(?:ed|ilt|ent|ead|tten|set|run|ound)\b/i,
   /^(?:[Hh]ow (?:does|do)|[Ee]xplain how) (?:the|our) [^A-Z]+$/,
 ];
+const ASKS_ABOUT_ONE_WORD = /^(?:(?:how|what) does \w{3,60} (?:work|do|return)|explain \w{3,60})\W{0,3}$/i;
 
 export function routeOf(prompt: string): Route {
   if (prompt.length > LONGEST_QUESTION) return "task";
@@ -50,7 +51,11 @@ export function routeOf(prompt: string): Route {
     : "task";
 }
 
-/** Whether the prompt names a file or a symbol, which makes a task worth scouting. */
+/** A task is worth scouting when it may name something here. Only the disk can tell whether "tokenize" does. */
+export function mayNameCode(prompt: string): boolean {
+  return ASKS_ABOUT_ONE_WORD.test(prompt.trim()) || namesCode(prompt);
+}
+
 export function namesCode(prompt: string): boolean {
   const opening = prompt.slice(0, OPENING);
   return (

@@ -129,6 +129,16 @@ describe("the other gates", () => {
     expect(result).toMatchObject({ outcome: "answered", grounded: false, text: "In the soil code." });
   });
 
+  test("a question about one plain word is a task, scouted only if the workspace has that word", async () => {
+    const core = await createCore(STRICT);
+    core.world.files({ "src/prune.js": "export function prune(tree) {\n  return tree.slice(1);\n}\n" });
+    core.play(() => say("Like so."));
+    for (const prompt of ["What does prune do?", "How does photosynthesis work?"])
+      await (await core.open()).turn(prompt);
+    expect(core.requests.map(({ fresh }) => fresh.includes("tree.slice"))).toEqual([true, false]);
+    expect(core.requests[1].fresh).toBe("How does photosynthesis work?");
+  });
+
   test("off neither scouts nor checks", async () => {
     const { core, result } = await lookup({ gate: "off" }, [say("In compost.js:9.")]);
     expect([result.outcome, result.citations, core.requests[0].text.includes("LIME")]).toEqual(["answered", [], false]);

@@ -9,7 +9,7 @@ import { type Order, type Reference, readOf, referencesIn } from "../../rules/di
 import { withoutModel } from "../../rules/endings.ts";
 import { GATES } from "../../rules/gates.ts";
 import { mentionsIn } from "../../rules/mentions.ts";
-import { namesCode } from "../../rules/route.ts";
+import { mayNameCode } from "../../rules/route.ts";
 import type { Ports } from "../ports.ts";
 import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
 import { callEntry, contextFor, failure, judge, perform } from "./calls.ts";
@@ -37,7 +37,7 @@ export function errandsFor({ journal, rig }: Ports): Errands | undefined {
   const errands = {
     references: referencesIn(prompt),
     recalls: scouts && gate.recalls && journal.state.compacted,
-    searches: scouts && (terms.route === "lookup" || namesCode(head(prompt, LONGEST_QUESTION))),
+    searches: scouts && (terms.route === "lookup" || mayNameCode(head(prompt, LONGEST_QUESTION))),
   };
   return errands.references.length > 0 || errands.recalls || errands.searches ? errands : undefined;
 }

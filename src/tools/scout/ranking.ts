@@ -5,7 +5,7 @@ import { type Intent, isAmong, type Query } from "./query.ts";
 import { rarityOf, relevanceOf, type Wording } from "./relevance.ts";
 import { isImport, type Role, roleFinder } from "./roles.ts";
 import { type Source, standingOf } from "./source.ts";
-import { finderFor, type Hit } from "./terms.ts";
+import { finderFor, type Hit, stemOf, wordsOf } from "./terms.ts";
 
 export interface Passage {
   source: Source;
@@ -53,7 +53,9 @@ export function rank(sources: readonly Source[], query: Query): Passage[] {
     const { role, at } = roleOf(candidate, source.path);
     // Half of a name is another name.
     if (role === "none" && (words === 0 || (query.onlySymbols && coverage < 1))) return [];
-    const worth = WORTH[query.intent][role] * (isName ? unit : UNDEFINED_SYMBOL * unit);
+    const worth = isSpeltOut(chunk, query)
+      ? unit
+      : WORTH[query.intent][role] * (isName ? unit : UNDEFINED_SYMBOL * unit);
     const score = (words * substanceOf(candidate) + worth) * (standings.get(source) ?? 1);
     const focus = [...at, ...spots.map(({ line }) => line)];
     const glimpse =
@@ -65,6 +67,14 @@ export function rank(sources: readonly Source[], query: Query): Passage[] {
   const floor = WEAKEST * (passages[0]?.score ?? 0);
   const most = isName && query.onlySymbols && query.intent !== "uses" ? MOST_FOR_A_NAME : MOST_PASSAGES;
   return passages.filter(({ score }) => score > floor).slice(0, most);
+}
+
+/** People say "the turn chart" for `turnChart`. */
+function isSpeltOut({ name = "" }: Chunk, { symbols, terms }: Query): boolean {
+  const subject = terms.filter(({ word }) => !/^(?:defin|declar|implement)/.test(word));
+  const words = wordsOf(name);
+  if (symbols.length > 0 || words.length < 2 || words.length !== subject.length) return false;
+  return words.every((word) => subject.some(({ stem }) => stem === stemOf(word)));
 }
 
 function standingFor({ path, text }: Source, { named, terms }: Query): number {

@@ -199,3 +199,12 @@ test("any question gives the same text twice, within the room as JSON, and recor
   });
   await fc.assert(property, { seed: 1, numRuns: 30 });
 }, 60_000);
+
+test("a name that the question spells out in words comes first", async () => {
+  const { ask } = scoutIn({
+    "src/limits.js": `export const rateTable = {\n${numbered(60, (at) => `  zone${at}: ${at},`).join("\n")}\n};\n`,
+    "src/print.js":
+      "/** Prints each rate of a table, as the rate table is defined. */\nexport function print(rate, table) {\n  if (rate) return table[rate];\n}\n",
+  });
+  expect((await ask("Where is the rate table defined?")).found[0]).toBe("src/limits.js:1");
+});
