@@ -1,12 +1,10 @@
 // Prompt and decoding speed through the GGUF back end, beside bare node-llama-cpp on the same model and threads.
 //   node bench/decode.mjs MODEL.gguf [--threads N] [--runs N] [--tune]
 // --tune compares the library's own settings instead: threads, batch size, flash attention and prediction.
-import { mkdtempSync, rmSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { build } from "esbuild";
+import { load, median, scratch } from "./apparatus.mjs";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -55,8 +53,6 @@ const threads = Number(values.threads ?? cores);
 llama.maxThreads = Math.max(threads, values.tune ? cores : 0);
 const model = await llama.loadModel({ modelPath });
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-
 /** Tokens a second with nothing around the library. */
 async function bare(tokens, outputTokens, { predict, ...settings } = {}) {
   const context = await model.createContext({ contextSize: WINDOW, threads, ...settings });
@@ -95,20 +91,8 @@ function row(speeds, baselines) {
 }
 
 async function compare() {
-  // The bundle must lie inside the package, to find the worker.
-  const bundle = fileURLToPath(new URL("../dist/bench-decode.js", import.meta.url));
-  const entry = fileURLToPath(new URL("../src/llm/gguf/gguf-model.ts", import.meta.url));
-  await build({
-    entryPoints: [entry],
-    outfile: bundle,
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    packages: "external",
-  });
-  const { createGgufModel } = await import(bundle);
-  rmSync(bundle);
-  const home = mkdtempSync(join(tmpdir(), "turnstile-bench-"));
+  const { createGgufModel } = await load("src/llm/gguf/gguf-model.ts");
+  const home = scratch();
   const profile = {
     model: resolve(modelPath),
     contextTokens: WINDOW,
@@ -127,7 +111,6 @@ async function compare() {
   };
   const { free, call } = await interleaved({ free: pair(FREE, []), call: pair(CALL, ["Write"]) });
   await ours.close();
-  rmSync(home, { recursive: true });
   const speeds = (runs, phase) =>
     row(
       runs.map(({ usage }) => usage[`${phase}_speed`]),

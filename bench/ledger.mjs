@@ -1,40 +1,16 @@
 // What the ledger costs as a session ages: a round's two commits, opening, and recall.
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { load, median, scratch, timed } from "./apparatus.mjs";
 
 const [YOUNG, OLD, SAMPLES, ROUNDS_A_COMPACTION] = [200, 5000, 15, 20];
 
-const folder = mkdtempSync(join(tmpdir(), "turnstile-bench-"));
-process.on("exit", () => rmSync(folder, { recursive: true }));
-const sqlite = createRequire(import.meta.url).resolve("better-sqlite3");
-await build({
-  stdin: {
-    contents: 'export * from "./storage/store.ts"; export * from "./tools/recall/toolkit.ts";',
-    resolveDir: fileURLToPath(new URL("../src", import.meta.url)),
-  },
-  outfile: join(folder, "storage.mjs"),
-  bundle: true,
-  platform: "node",
-  format: "esm",
-  alias: { "better-sqlite3": sqlite },
-  external: [sqlite],
-});
-const { openStore, recallToolkit } = await import(join(folder, "storage.mjs"));
-const store = openStore(join(folder, "home"));
+const { openStore, recallToolkit } = await load("src/storage/store.ts", "src/tools/recall/toolkit.ts");
+const store = openStore(scratch());
 
-async function median(action, samples = SAMPLES) {
+async function usualTime(action, samples = SAMPLES) {
   const times = [];
-  for (let sample = 0; sample < samples; sample += 1) {
-    const start = performance.now();
-    await action();
-    times.push(performance.now() - start);
-  }
-  return times.sort((a, b) => a - b)[samples >> 1];
+  while (times.length < samples) times.push(await timed(action));
+  return median(times);
 }
 
 async function costsAt(rounds) {
@@ -56,13 +32,13 @@ async function costsAt(rounds) {
   };
   append({ kind: "prompt", text: "The password hint is marmalade.", attachments: [], images: [] });
   while (round < rounds - 100) oneRound();
-  const costs = { "a round": await median(oneRound, 100) };
+  const costs = { "a round": await usualTime(oneRound, 100) };
   ledger.close();
   const [search, , recollect] = recallToolkit(store.archive, ledger.session).tools();
   const context = { room: 4000, inWindow: () => false };
-  costs["newest and open"] = await median(() => store.open(store.newest(workspace, { waiting: false })).close());
-  costs.RecallSearch = await median(() => search.run({ payload: { query: "marmalade" } }, context));
-  costs["the scout's recall"] = await median(() => recollect.run({ payload: { question: "The hint?" } }, context));
+  costs["newest and open"] = await usualTime(() => store.open(store.newest(workspace, { waiting: false })).close());
+  costs.RecallSearch = await usualTime(() => search.run({ payload: { query: "marmalade" } }, context));
+  costs["the scout's recall"] = await usualTime(() => recollect.run({ payload: { question: "The hint?" } }, context));
   return costs;
 }
 
@@ -75,4 +51,4 @@ const rowOf = (name) => ({
   ratio: rounded(old[name] / young[name]),
 });
 console.table(Object.fromEntries(Object.keys(young).map((name) => [name, rowOf(name)])));
-console.log(`A new session, made and discarded: ${rounded(await median(() => store.create("/new").close()))} ms`);
+console.log(`A new session, made and discarded: ${rounded(await usualTime(() => store.create("/new").close()))} ms`);

@@ -3,17 +3,14 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 import { stringify } from "smol-toml";
+import { COMMAND, load, scratch } from "./apparatus.mjs";
 
 const PROGRAM = process.argv[2] ?? "llama-server";
-const COMMAND = fileURLToPath(new URL("../dist/turnstile.js", import.meta.url));
 const WINDOW = 12_288;
 const KEY = "bench-key-0123456789";
 
@@ -23,15 +20,11 @@ if (version.error) {
   process.exit(0);
 }
 
-const root = mkdtempSync(join(tmpdir(), "turnstile-bench-"));
-process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+const root = scratch();
 
 /** The model sees only the last token, so its template ends the prompt with a cue for what to do next. */
 async function writeModel() {
-  const outfile = join(root, "tiny-gguf.mjs");
-  const source = fileURLToPath(new URL("../test/support/tiny-gguf.ts", import.meta.url));
-  await build({ entryPoints: [source], outfile, bundle: true, platform: "node", format: "esm" });
-  const { CHAT_TEMPLATE, tinyGguf } = await import(outfile);
+  const { CHAT_TEMPLATE, tinyGguf } = await load("test/support/tiny-gguf.ts");
 
   const calling = (name, json) => `<tool_call>\n{"name": "${name}", "arguments": ${json}`;
   const replies = {

@@ -2,18 +2,16 @@
 // Usage: node bench/mcp.mjs [ROUNDS]
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import { call, say, startProvider } from "../test/support/provider.mjs";
+import { COMMAND, inRepository, median, scratch } from "./apparatus.mjs";
 
 const WINDOW = 8192;
 const ROUNDS = Number(process.argv[2] ?? 15);
-const fromRoot = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
-const root = mkdtempSync(join(tmpdir(), "turnstile-bench-"));
+const root = scratch();
 const provider = await startProvider();
 
 /** Servers of 50 tools each, of about 150 tokens a tool. */
@@ -27,7 +25,7 @@ function servers(count) {
   }));
   const entries = Array.from({ length: Math.ceil(count / 50) }, (_, at) => {
     const args = [
-      fromRoot("test/tools/mcp/scripted-server.mjs"),
+      inRepository("test/tools/mcp/scripted-server.mjs"),
       JSON.stringify({ tools: all.slice(at * 50, at * 50 + 50) }),
     ];
     return [`shop${at}`, { command: process.execPath, args }];
@@ -45,11 +43,12 @@ function setUp(mcpServers, window = WINDOW) {
     PATH: process.env.PATH,
     HOME: cwd,
     TURNSTILE_HOME: home,
+    TURNSTILE_DISCOVER: "",
     TURNSTILE_BASE_URL: provider.url,
     TURNSTILE_MODEL: "scripted",
     TURNSTILE_CONTEXT_TOKENS: String(window),
   };
-  return async (script = [say("Hello.")], command = fromRoot("dist/turnstile.js")) => {
+  return async (script = [say("Hello.")], command = COMMAND) => {
     provider.play(script);
     const began = performance.now();
     await promisify(execFile)(process.execPath, [command, "run", "--yolo", "Carry on."], { cwd, env });
@@ -81,16 +80,15 @@ async function windowShares() {
 }
 
 /** The same command with the extensions' toolkits left in or cut out, in dist/ so that it finds the same packages. */
-async function bundle(name, isCut) {
+async function bundle(isCut) {
   const empty =
     "const none = () => ({ tools: () => [] }); export { none as mcpToolkit, none as skillsToolkit, none as webToolkit };";
   const cut = (bundler) =>
     bundler.onLoad({ filter: /tools\/(mcp|skills|web)\/toolkit\.ts$/ }, () => ({ contents: empty }));
-  const { dependencies, devDependencies } = JSON.parse(readFileSync(fromRoot("package.json"), "utf8"));
-  const outdir = fromRoot(`dist/bench-${name}`);
-  process.on("exit", () => rmSync(outdir, { recursive: true, force: true }));
+  const { dependencies, devDependencies } = JSON.parse(readFileSync(inRepository("package.json"), "utf8"));
+  const outdir = scratch(inRepository("dist"));
   await build({
-    entryPoints: [fromRoot("src/cli/main.ts")],
+    entryPoints: [inRepository("src/cli/main.ts")],
     outdir,
     bundle: true,
     splitting: true,
@@ -105,7 +103,7 @@ async function bundle(name, isCut) {
 }
 
 async function startUp() {
-  const [without, whole] = [await bundle("without", true), await bundle("whole", false)];
+  const [without, whole] = [await bundle(true), await bundle(false)];
   const cases = [
     ["built without extensions", setUp(), without],
     ["none configured", setUp(), whole],
@@ -115,7 +113,7 @@ async function startUp() {
   for (let round = 0; round < ROUNDS; round++) {
     for (const [at, [, turn, command]] of cases.entries()) times[at].push((await turn(undefined, command)).ms);
   }
-  const medians = times.map((each) => each.sort((a, b) => a - b)[each.length >> 1]);
+  const medians = times.map(median);
   const row = (ms) => ({ ms: Math.round(ms), ratio: Number((ms / medians[0]).toFixed(2)) });
   console.log(`Time to the first request, median of ${ROUNDS}`);
   console.table(Object.fromEntries(cases.map(([name], at) => [name, row(medians[at])])));
@@ -126,5 +124,4 @@ try {
   await startUp();
 } finally {
   provider.close();
-  rmSync(root, { recursive: true, force: true });
 }

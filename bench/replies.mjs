@@ -1,24 +1,11 @@
 // Whether reading a reply takes time linear in its size: the cost of a byte near the 16 MiB limit over that at 1 MiB.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+
 import { call, chunk, DONE, say, startProvider, stream } from "../test/support/provider.mjs";
+import { load, timed } from "./apparatus.mjs";
 
 const [SMALL, LARGE] = [1 << 20, 15 << 20];
 
-const folder = mkdtempSync(join(tmpdir(), "turnstile-bench-"));
-process.on("exit", () => rmSync(folder, { recursive: true }));
-await build({
-  entryPoints: [fileURLToPath(new URL("../src/llm/create-model.ts", import.meta.url))],
-  outfile: join(folder, "model.mjs"),
-  bundle: true,
-  platform: "node",
-  format: "esm",
-  external: ["./gguf/*"],
-});
-const { createModel } = await import(join(folder, "model.mjs"));
+const { createModel } = await load("src/llm/create-model.ts");
 
 const filled = (piece, size) => piece.repeat(size / piece.length);
 const inOneEvent = (content) => stream(chunk({ content }), DONE);
@@ -48,9 +35,7 @@ async function timeOfByte(shape, size, samples) {
   const times = [];
   for (let sample = 0; sample < samples; sample += 1) {
     provider.play([reply]);
-    const start = performance.now();
-    await model.generate(request, { signal: new AbortController().signal, report() {} });
-    times.push(performance.now() - start);
+    times.push(await timed(() => model.generate(request, { signal: new AbortController().signal, report() {} })));
   }
   return Math.min(...times) / size;
 }

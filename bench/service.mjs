@@ -1,24 +1,20 @@
 // The service under 20 sessions at once, and a second interface's time to its first token beside a cold start's.
 //   node bench/service.mjs [MODEL.gguf]      without one, a tiny generated model stands in
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
-import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { build } from "esbuild";
 import { stringify } from "smol-toml";
 import { call, say, startProvider } from "../test/support/provider.mjs";
 import { KEY, startTerminal } from "../test/support/terminal.mjs";
+import { COMMAND, load, median, scratch } from "./apparatus.mjs";
 
 const [SESSIONS, READS, STARTS] = [20, 25, 3];
-const inRepository = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
-const COMMAND = inRepository("dist/turnstile.js");
 const run = promisify(execFile);
-const root = mkdtempSync(join(tmpdir(), "turnstile-bench-"));
+const root = scratch();
 
 /** A fresh home with this profile, whose service is stopped afterwards. */
 async function inHome(profile, measure) {
@@ -87,9 +83,7 @@ async function manySessions() {
 }
 
 async function tinyModel() {
-  const outfile = join(root, "tiny-gguf.mjs");
-  await build({ entryPoints: [inRepository("test/support/tiny-gguf.ts")], outfile, format: "esm" });
-  const { tinyGguf, saying } = await import(outfile);
+  const { tinyGguf, saying } = await load("test/support/tiny-gguf.ts");
   writeFileSync(join(root, "tiny.gguf"), tinyGguf({ habits: saying("Pong") }));
   return join(root, "tiny.gguf");
 }
@@ -122,7 +116,7 @@ async function warmStart(named) {
       warm.push(await firstToken(env, "Tell a long story about a river."));
     });
   }
-  const [first, second] = [cold, warm].map((times) => times.sort((a, b) => a - b)[STARTS >> 1]);
+  const [first, second] = [cold, warm].map(median);
   console.log(`Start to first token, median of ${STARTS}, ${named ?? "tiny model"}, ${threads} thread(s)`);
   console.log(`  cold: no service, no saved cache  ${first.toFixed(0).padStart(6)} ms`);
   console.log(
@@ -130,9 +124,5 @@ async function warmStart(named) {
   );
 }
 
-try {
-  await manySessions();
-  await warmStart(process.argv[2] ?? process.env.TURNSTILE_BENCH_MODEL);
-} finally {
-  rmSync(root, { recursive: true, force: true });
-}
+await manySessions();
+await warmStart(process.argv[2] ?? process.env.TURNSTILE_BENCH_MODEL);

@@ -2,28 +2,17 @@
 // Usage: node bench/shell.mjs [FILES]   (the large repository's size; 50000 unless given)
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { load, median, scratch } from "./apparatus.mjs";
 
 const ROUNDS = 15;
 const large = Number(process.argv[2] ?? 50_000);
-const root = realpathSync(mkdtempSync(join(tmpdir(), "turnstile-bench-")));
+const root = scratch();
 const env = { PATH: process.env.PATH, HOME: join(root, "home") };
 const toolkits = [];
-
-/** Beside dist/turnstile.js, so that it finds the same packages. */
-async function loadToolkit() {
-  const outfile = fileURLToPath(new URL("../dist/bench-shell.js", import.meta.url));
-  const entry = fileURLToPath(new URL("../src/tools/shell/toolkit.ts", import.meta.url));
-  await build({ entryPoints: [entry], outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
-  const { shellToolkit } = await import(outfile);
-  rmSync(outfile);
-  return shellToolkit;
-}
+const { shellToolkit } = await load("src/tools/shell/toolkit.ts");
 
 function repository(files) {
   const workspace = join(root, `files-${files}`);
@@ -45,7 +34,7 @@ function commit(workspace) {
 }
 
 /** Gives a function that plans and runs a command as a turn does, and returns the milliseconds. */
-function timer(shellToolkit, workspace) {
+function timer(workspace) {
   const home = `${workspace}-state`;
   const toolkit = shellToolkit(home);
   toolkits.push(toolkit);
@@ -72,7 +61,7 @@ async function compare(timers, command, rounds) {
   for (let round = 0; round < rounds; round++) {
     for (const [at, time] of timers.entries()) times[at].push(await time(command));
   }
-  const [small, big] = times.map((each) => each.sort((a, b) => a - b)[each.length >> 1]);
+  const [small, big] = times.map(median);
   return {
     "50 files, ms": Math.round(small),
     [`${large} files, ms`]: Math.round(big),
@@ -82,9 +71,8 @@ async function compare(timers, command, rounds) {
 
 try {
   mkdirSync(env.HOME);
-  const shellToolkit = await loadToolkit();
   const flooded = repository(1);
-  await timer(shellToolkit, flooded)("yes | head -c 200000000");
+  await timer(flooded)("yes | head -c 200000000");
   const peak = Math.round(process.resourceUsage().maxRSS / 1024);
   console.log(`200 MB of output: this process peaked at ${peak} MiB (target: under 200)`);
 
@@ -92,7 +80,7 @@ try {
   // Files as new as the index would all have to be read again, which is not how a repository usually stands.
   await sleep(2000);
   workspaces.forEach(commit);
-  const timers = workspaces.map((workspace) => timer(shellToolkit, workspace));
+  const timers = workspaces.map((workspace) => timer(workspace));
   console.table({
     "read-only (target: ratio at most 1.5)": await compare(timers, "ls | head -5", ROUNDS),
     "writing, first in a process": await compare(timers, "echo x >> made.txt", 1),
@@ -100,5 +88,4 @@ try {
   });
 } finally {
   await Promise.all(toolkits.map((toolkit) => toolkit.close()));
-  rmSync(root, { recursive: true, force: true });
 }

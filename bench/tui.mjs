@@ -1,31 +1,14 @@
 // What a key press and a streamed token cost, from the reducer to the terminal's bytes, as the transcript grows.
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { PassThrough } from "node:stream";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 import terminalKit from "terminal-kit";
+import { load, median } from "./apparatus.mjs";
 
 const [SAMPLES, STEPS] = [15, 200];
 
-// Inside the package, so that the bundle finds the libraries that it leaves out.
-const dist = fileURLToPath(new URL("../dist", import.meta.url));
-mkdirSync(dist, { recursive: true });
-const folder = mkdtempSync(join(dist, "bench-"));
-process.on("exit", () => rmSync(folder, { recursive: true }));
 const modules = ["state/state", "state/update", "view/frame", "terminal/painter"];
-await build({
-  stdin: {
-    contents: modules.map((name) => `export * from "./${name}.ts";`).join(""),
-    resolveDir: fileURLToPath(new URL("../src/tui", import.meta.url)),
-  },
-  outfile: join(folder, "tui.mjs"),
-  bundle: true,
-  packages: "external",
-  platform: "node",
-  format: "esm",
-});
-const { createPainter, frameOf, initialState, isWorking, update } = await import(join(folder, "tui.mjs"));
+const { createPainter, frameOf, initialState, isWorking, update } = await load(
+  ...modules.map((name) => `src/tui/${name}.ts`),
+);
 
 const painter = createPainter(terminalKit.createTerminal({ stdout: new PassThrough() }), true);
 const context = { used: 0, window: 8192 };
@@ -65,7 +48,7 @@ function compare(small, large, message, steps = STEPS) {
   const pairs = Array.from({ length: SAMPLES }, () =>
     [small, large].map((state) => microseconds(state, message, steps)),
   );
-  const [short, long] = [0, 1].map((side) => pairs.map((pair) => pair[side]).sort((a, b) => a - b)[SAMPLES >> 1]);
+  const [short, long] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
   return { "short, µs": Math.round(short), "long, µs": Math.round(long), ratio: Number((long / short).toFixed(2)) };
 }
 

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, linkSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
+import { median, timed } from "../apparatus.mjs";
 import { CACHE, corpus } from "./corpora.mjs";
 import { questionsOf } from "./hits.mjs";
 import { scout } from "./in-process.mjs";
@@ -50,14 +51,6 @@ function tinyFiles(place) {
     writeFileSync(place(`src/part${count % 500}/file${count}.js`), text);
   }
 }
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
 export async function speedRows() {
   const rows = [];
