@@ -58,8 +58,12 @@ const LINK =
 const URL_OR_ADDRESS = /(?<![\w+.-])(?:(?!file:)[a-z][a-z+]{1,20}:\/\/[^\s`)]*|[\w+.-]+@[\w-]+\.[^\s`)]*|file:\/\/)/gi;
 const QUOTED = /`([^`\n]{1,300})`|["“]([^"“”`\n]{1,300})["”]|(?<!\w)'([^'`\n]{1,300})'(?!\w)/g;
 const SPACED_NAME = /^(?:[\p{L}\p{M}\d_./()-]+ ){1,5}[\p{L}\p{M}\d_./()-]+\.[a-z]\w{0,9}(?=$|[:#]L?\d)/u;
-/** Brackets are the route folders of web frameworks: `app/(shop)/[id]/page.tsx`. */
-const PATH = /(?:[\p{L}\p{M}\d_.~@+$/-]|(?<=[a-z\d])\\(?=_)|(?<=\/)\[[\w.]{1,40}\]|(?<=\/)\([\w-]{1,40}\)(?=\/))+/gu;
+/**
+ * Brackets are the route folders of web frameworks: `app/(shop)/[id]/page.tsx`.
+ * A run past `LONGEST_PATH` comes in pieces, since matching millions of characters at once overflows the stack.
+ */
+const PATH =
+  /(?:[\p{L}\p{M}\d_.~@+$/-]|(?<=[a-z\d])\\(?=_)|(?<=\/)\[[\w.]{1,40}\]|(?<=\/)\([\w-]{1,40}\)(?=\/)){1,401}/gu;
 /** Scripts without spaces run straight into a path. */
 const AROUND_PATH = /^(_{1,2}(?=.*\.[a-z]+_+\.*$)|\p{Lo}+(?=[a-z])|@(?!.*\/.*\/)|-+|\.{3,}|)(.*?)[._\p{Lo}-]*$/u;
 const LONGEST_PATH = 400;
@@ -105,8 +109,11 @@ function spaced(name: string, from: number): Spot[] {
 
 function pathsIn(text: string): Spot[] {
   const spots: Spot[] = [];
+  let runEnd = -1;
   for (const { 0: token, index } of text.matchAll(PATH)) {
-    if (token.length > LONGEST_PATH || !/[./]|file|README|LICENSE/.test(token)) continue;
+    const isOverlong = token.length > LONGEST_PATH || index === runEnd;
+    runEnd = index + token.length;
+    if (isOverlong || !/[./]|file|README|LICENSE/.test(token)) continue;
     const [, lead = "", written = ""] = AROUND_PATH.exec(token) ?? [];
     const from = index + lead.length;
     const to = from + written.length;

@@ -95,6 +95,10 @@ test.each(["a", "a.", "/", "[", "[a](", "`", '"a ', "```\n", " ", "\n", "a@", "l
   (unit) => expect(cited(`${unit.repeat(100_000)}\n\nsrc/a.ts:1`).at(-1)).toBe("src/a.ts:1"),
 );
 
+test("a word as long as a reply may be is got through, and its end is no path", () => {
+  expect(cited(`${"x".repeat(15_000_000)}/b.ts:2 src/a.ts:1`)).toEqual(["src/a.ts:1"]);
+});
+
 test.each([
   ["In `src/tax.js`, the function starts on line 3.", ["src/tax.js", 3]],
   ["`src/tax.js` defines `taxFor` at line 3", ["src/tax.js", 3]],
