@@ -6,7 +6,6 @@ import { chooseProfile } from "./choose-profile.ts";
 import { credentialsOf } from "./credentials.ts";
 import { type Layer, merge, readSources } from "./layers.ts";
 import { expandPath, userHomeOf } from "./places.ts";
-import { ruleWarnings } from "./rule-warnings.ts";
 
 /** `remembered` is a session's own profile and model, which rank below the flags. */
 export function loadSettings(launch: Launch, remembered: Preferences = {}): Settings {
@@ -40,7 +39,7 @@ export function loadSettings(launch: Launch, remembered: Preferences = {}): Sett
     mcpFiles,
     env: launch.env,
     ...credentialsOf(layers, launch.env),
-    warnings: [...warnings, ...choice.warnings, ...ruleWarnings([...allow, ...deny])],
+    warnings: [...warnings, ...choice.warnings],
   };
 }
 

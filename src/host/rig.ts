@@ -12,6 +12,7 @@ import type { Launch, ProfileSummary } from "../protocol/values.ts";
 import { openWorkspace } from "../workspace/workspace.ts";
 import { instructionsFor } from "./instructions.ts";
 import type { ModelPool } from "./models.ts";
+import { ruleWarnings } from "./rule-warnings.ts";
 import { toolboxOf } from "./toolbox.ts";
 
 /** What all of a host's sessions share. */
@@ -45,7 +46,7 @@ export async function rigFor(
   const settings = {
     ...loaded,
     check: keepsCheck ? (preferences.check ?? undefined) : loaded.check,
-    warnings: [...loaded.warnings, ...instructions.warnings],
+    warnings: [...loaded.warnings, ...ruleWarnings(loaded), ...instructions.warnings],
   };
   const identity = profile ? identityOf(profile) : "";
   // A server reports a default window until it has loaded the model, so its word may change in mid-session.

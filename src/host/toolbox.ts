@@ -38,6 +38,13 @@ const TOOLS: readonly Tool[] = [
   scoutTool,
 ];
 
+/** What a rule may name. The toolkits' tools are spelt out, since some exist only once a key, skill or server does. */
+export const TOOL_NAMES: readonly string[] = [
+  ...TOOLS.filter(({ internal }) => !internal).map(({ name }) => name),
+  ...["Bash", "TaskList", "TaskOutput", "TaskInput", "TaskStop", "RecallSearch", "RecallGet"],
+  ...["MemorySearch", "MemoryCreate", "WebFetch", "WebSearch", "Skill", "LoadTools"],
+];
+
 /** One request to the session's model, apart from its history and with no tools. */
 export type Consult = (system: string, text: string, signal: AbortSignal) => Promise<string>;
 

@@ -55,7 +55,7 @@ function unlessLink(path: string): string | undefined {
   return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? undefined : path;
 }
 
-export function bubblewrapArguments(mounts: readonly Mount[]): string[] {
+function bubblewrapArguments(mounts: readonly Mount[]): string[] {
   const mounted = mounts.flatMap(({ path, access }) =>
     access === "none" ? ["--tmpfs", path] : [access === "write" ? "--bind" : "--ro-bind", path, path],
   );

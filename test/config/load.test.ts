@@ -147,11 +147,3 @@ describe("a mistake names the file, the key and the remedy", () => {
     expect(piped.load).toThrow("not a regular file");
   });
 });
-
-test("a rule that names no tool draws a warning, since it would forbid nothing", () => {
-  const { load } = place({ [USER]: 'deny = ["Bsh(rm)", "shutdown", "bash(rm)", "Task*", "mcp__db"]' });
-  expect(load().warnings).toEqual([
-    expect.stringMatching(/"Bsh\(rm\)" names no tool.*Did you mean Bash\?/),
-    expect.stringContaining('"shutdown" names no tool'),
-  ]);
-});

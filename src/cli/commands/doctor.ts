@@ -3,6 +3,7 @@ import { loadSettings } from "../../config/load.ts";
 import type { ModelOptions } from "../../domain/model.ts";
 import { redactDeep } from "../../domain/secrets.ts";
 import type { Settings } from "../../domain/settings.ts";
+import { ruleWarnings } from "../../host/rule-warnings.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Launch } from "../../protocol/values.ts";
 import { type Finding, fail, ok, warn } from "../doctor/finding.ts";
@@ -21,7 +22,7 @@ const report: ModelOptions["report"] = (event) =>
 async function* examine(settings: Settings, signal: AbortSignal): AsyncGenerator<Finding> {
   const { profile, workspace, warnings } = settings;
   yield ok("config", `valid for ${workspace}`);
-  yield* warnings.map((text) => warn("config", text));
+  yield* [...warnings, ...ruleWarnings(settings)].map((text) => warn("config", text));
   yield* await checkPrograms(settings);
   if (!profile) return yield fail("profile", NO_MODEL);
   yield ok("profile", `${profile.name}: ${profile.model} (${profile.backend})`);

@@ -1,13 +1,10 @@
 /** Finds the `allow` and `deny` rules that name no tool, and so would quietly do nothing. */
-import { nearest } from "./nearest.ts";
+import { nearest } from "../config/nearest.ts";
+import type { Settings } from "../domain/settings.ts";
+import { TOOL_NAMES } from "./toolbox.ts";
 
-const TOOL_NAMES = (
-  "Read Grep Glob Edit Write Delete Bash TaskList TaskOutput TaskInput TaskStop RecallSearch RecallGet UpdatePlan " +
-  "MemorySearch MemoryCreate WebFetch WebSearch Skill LoadTools ViewImage AskUser"
-).split(" ");
-
-export function ruleWarnings(rules: readonly string[]): string[] {
-  return rules.flatMap((rule) => {
+export function ruleWarnings({ allow, deny }: Settings): string[] {
+  return [...allow, ...deny].flatMap((rule) => {
     const tool = rule.replace(/\(.*/s, "").toLowerCase();
     if (/^mcp__|\*/.test(tool) || TOOL_NAMES.some((name) => name.toLowerCase() === tool)) return [];
     const near = nearest(tool, TOOL_NAMES);
