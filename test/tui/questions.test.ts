@@ -123,7 +123,10 @@ test("an Enter that is ignored says why", async () => {
   expect(stage.screen()).toContain("too soon");
 });
 
-test("a command to approve is shown once", async () => {
-  const stage = await asked(approval({ tool: "Bash", title: "Bash make all", format: "command", preview: "make all" }));
+test.each([
+  { tool: "Bash", title: "Bash make all", format: "command", preview: "make all" },
+  { tool: "WebSearch", title: "Search for make all", format: "text", preview: "Search for make all" },
+])("what $tool would do is shown once", async (question) => {
+  const stage = await asked(approval(question));
   expect(stage.screen().match(/make all/g)).toHaveLength(1);
 });

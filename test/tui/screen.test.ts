@@ -9,7 +9,7 @@ import { markdown } from "../../src/tui/view/markdown.ts";
 import { type Line, span } from "../../src/tui/view/text.ts";
 import { wrapCode } from "../../src/tui/view/wrap.ts";
 import { KEY } from "../support/terminal.mjs";
-import { approval, createStage, result } from "./stage.ts";
+import { approval, createStage, LOCAL, result } from "./stage.ts";
 
 const plain = (lines: Line[]) =>
   lines.map((line) =>
@@ -208,4 +208,10 @@ test("the output of the user's own command is shown once, whatever is said meanw
     result("forty-two", { by: "runtime" }),
   );
   expect(stage.screen().match(/forty-two/g)).toHaveLength(1);
+});
+
+test("a long model name leaves the effort and the approval mode in sight", async () => {
+  const profile = { ...LOCAL, model: "some-org/a-very-long-model-name-Instruct-2507" };
+  const stage = await createStage({ profile, effort: "high" }, {}, { columns: 40, rows: 24 });
+  expect(stage.screen()).toMatch(/some-org.*… high +review$/);
 });

@@ -85,7 +85,9 @@ function draw(block: Block, width: number, open: boolean): Line[] {
     case "review": {
       const bar = [span("┃ ", { color: ASKING.color })];
       const heading = wrap([span(block.title, STRONG), span(`\n${block.reason}`, MUTED)], inner);
-      return hang([...heading, [], ...display(revealed(block.display), inner, block.title)], bar, bar);
+      const preview = revealed(block.display);
+      const body = preview.text === block.title ? [] : [[], ...display(preview, inner, block.title)];
+      return hang([...heading, ...body], bar, bar);
     }
     case "definitions": {
       const rows = block.rows.map(([term, meaning]): [Line, Line] => [[span(term, ACCENT)], [span(meaning)]]);

@@ -1,11 +1,12 @@
 /** The foot of the screen: the live state, the model, and the figures. */
 import { EvidencePhase, type SessionStatus } from "../../protocol/values.ts";
 import { isIdle, type State } from "../state/state.ts";
-import { ACTIVE, ASKING, BAD, CAUTION, joined, type Line, lineWidth, MUTED, PLAIN, span, spread } from "./text.ts";
+import { ACTIVE, ASKING, BAD, CAUTION, clip, joined, type Line, lineWidth, MUTED, span, spread } from "./text.ts";
 import { homeRelative, percent, windowSize } from "./words.ts";
 
 /** From this width one row holds it all. The choice rests on width alone, so the editor never jumps. */
 const ONE_ROW = 120;
+const LONGEST_MODEL = 70;
 const FULL_CONTEXT = 0.75;
 const WAITING_FOR = { approval: "approval", retry: "retry", ask: "question" };
 
@@ -14,11 +15,11 @@ export function statusLines(state: State, width: number): Line[] {
   const live = liveState(state);
   if (!status) return width >= ONE_ROW ? [live] : [live, []];
 
-  const model = modelOf(status);
   const modes = joined([
     state.mode && state.mode !== "auto" ? [span(`${state.mode} mode`, MUTED)] : [],
     [span(status.approval, status.approval === "yolo" ? { ...BAD, bold: true } : MUTED)],
   ]);
+  const model = modelOf(status, Math.min(width - lineWidth(modes) - 1, LONGEST_MODEL));
   const figures = figuresOf(state, status);
   const fitting = (room: number): Line =>
     figures
@@ -46,11 +47,13 @@ function liveState(state: State): Line {
   return joined(phases, span(" › ", MUTED));
 }
 
-function modelOf({ profile, effort }: SessionStatus): Line {
+/** A long name gives way to the effort, which is all that Ctrl+R shows. */
+function modelOf({ profile, effort }: SessionStatus, width: number): Line {
   if (!profile) return [span("no model", CAUTION)];
   // The folders of a model's file say nothing, and would push its name off the screen.
   const name = profile.model.endsWith(".gguf") ? profile.model.replace(/.*\//, "") : profile.model;
-  return [span(name, PLAIN), span(effort ? ` ${effort}` : "", MUTED)];
+  const suffix = effort ? [span(` ${effort}`, MUTED)] : [];
+  return [...clip([span(name)], width - lineWidth(suffix)), ...suffix];
 }
 
 /** The most useful first, since a narrow screen drops them from the end. */
