@@ -50,11 +50,12 @@ export function connectionTo(registry: Registry, store: Store): Connection {
     history = true,
   }: Params<"session.open">): Promise<Result<"session.open">> {
     const { live, warnings: recovered } = await registry.hold(launch, target);
-    const attachment = { launch, interactive, deliver };
+    const attachment: Attachment = { launch, interactive, deliver };
     try {
       // The config may have changed since it was opened, and this client's flags may differ.
       const rig = live.hub.isEmpty && !live.driver ? live.rig : await live.rigFor(launch);
       if (activityOf(live.actor) === "idle") live.rig = rig;
+      attachment.approval = rig.settings.approval;
       await detach(live.id);
       if (isClosed) throw new TurnstileError("disconnected", "The connection was closed.");
       const entries = history ? live.journal.ledger.recent(after, HISTORY_ENTRIES) : [];

@@ -1,6 +1,6 @@
 /** A client's commands to a session's chart. XState drops an event that it cannot take, so each is checked before it is sent. */
 import { waitFor } from "xstate";
-import type { Ports } from "../machines/ports.ts";
+import type { Ports, Rig } from "../machines/ports.ts";
 import type { Report } from "../machines/session-chart.ts";
 import type { Opening } from "../machines/turn-types.ts";
 import type { Params } from "../protocol/commands.ts";
@@ -23,6 +23,12 @@ async function settled({ actor }: LiveSession): Promise<void> {
   if (turn && !stateOf(turn)) await waitFor(actor, () => turnOf(actor) !== turn);
 }
 
+async function rigOf(live: LiveSession, client: Attachment): Promise<Rig> {
+  const rig = await live.rigFor(client.launch);
+  client.approval = rig.settings.approval;
+  return rig;
+}
+
 function requireIdle(live: LiveSession): void {
   if (live.actor.getSnapshot().matches("idle")) return;
   if (questionOf(live, live.actor)?.kind === "approval") {
@@ -36,7 +42,7 @@ function requireIdle(live: LiveSession): void {
 export async function refreshed(live: LiveSession, client: Attachment): Promise<LiveSession> {
   await settled(live);
   const isIdle = (): boolean => activityOf(live.actor) === "idle";
-  const rig = isIdle() ? await live.rigFor(client.launch) : undefined;
+  const rig = isIdle() ? await rigOf(live, client) : undefined;
   if (rig && isIdle()) {
     live.rig = rig;
     live.announce();
@@ -52,7 +58,7 @@ export async function startTurn(
 ): Promise<void> {
   await settled(live);
   requireIdle(live);
-  const rig = await live.rigFor(client.launch);
+  const rig = await rigOf(live, client);
   const start = await openingOf({ journal: live.journal, publish: live.publish, rig });
   // Another client may have got in first meanwhile.
   requireIdle(live);
@@ -140,7 +146,7 @@ export async function set(live: LiveSession, client: Attachment, params: Params<
   if (Object.keys(preferences).length > 0) live.journal.commit("user", { kind: "preferences", preferences });
   client.launch = launch;
   if (effort !== undefined) live.effort = effort ?? undefined;
-  const rig = await live.rigFor(launch);
+  const rig = await rigOf(live, client);
   // A running turn keeps its model and tools.
   live.rig = turnOf(live.actor)
     ? {

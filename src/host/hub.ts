@@ -1,12 +1,14 @@
 /** Carries one session's events to whoever is attached, past the charts. */
 import { redactDeep } from "../domain/secrets.ts";
 import type { Envelope, Event } from "../protocol/events.ts";
-import type { Launch } from "../protocol/values.ts";
+import type { ApprovalMode, Launch } from "../protocol/values.ts";
 
 /** One client's hold on one session. */
 export interface Attachment {
   /** It follows the client's `session.set`. */
   launch: Launch;
+  /** What its next turn would run with, as of its last command. */
+  approval?: ApprovalMode;
   interactive: boolean;
   /** It must not block: a transport buffers or drops for a slow client. */
   deliver(envelope: Envelope): void;
@@ -41,7 +43,7 @@ export class Hub {
   /** A durable event has a `seq`, and its entry has lost its secrets already. */
   publish = (event: Event, seq?: number): void => {
     const envelope = { session: this.#session, seq, event: seq ? event : redactDeep(event, this.secrets) };
-    for (const attachment of this.#attached.keys()) attachment.deliver(envelope);
+    for (const attachment of this.#attached.keys()) attachment.deliver(seenBy(attachment, envelope));
   };
 
   /** For what would otherwise be said again before every turn. */
@@ -52,4 +54,11 @@ export class Hub {
       heard.add(text);
     }
   }
+}
+
+/** Between turns, another client's `review` must not hide that this one's next turn asks nothing. */
+function seenBy({ approval }: Attachment, envelope: Envelope): Envelope {
+  const { event } = envelope;
+  if (!approval || event.type !== "status" || ["running", "parked"].includes(event.status.activity)) return envelope;
+  return { ...envelope, event: { ...event, status: { ...event.status, approval } } };
 }
