@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { call, httpError, say } from "../support/provider.ts";
 import { STRICT, until, type World } from "../support/world.ts";
 import { peer } from "../tools/mcp/servers.ts";
-import { held, serve, serviceWorld } from "./clients.ts";
+import { held, serve, service, serviceWorld } from "./clients.ts";
 
 const write = (name: string) => call("Write", { file_path: name, content: "new\n" });
 
@@ -22,6 +22,7 @@ async function editorFor(t: World, choices: string[] = [], flags = ["--local"], 
       asked.push(params);
       const kind = choices.shift();
       const option = params.options.find((each) => each.kind === kind);
+      if (kind === "nonsense") return {} as never;
       if (option) return { outcome: { outcome: "selected", optionId: option.optionId } };
       await until("the request's withdrawal", () => signal.aborted);
       return { outcome: { outcome: "cancelled" } };
@@ -107,6 +108,15 @@ test("a cancel ends the turn, while the model writes and while an approval waits
   }
   expect(t.exists("a.txt")).toBe(false);
   expect(await editor.prompt("Say something.")).toBe("end_turn");
+});
+
+test("a reply that chooses nothing writes nothing, and a cwd that is no folder is named", async () => {
+  const t = await serviceWorld();
+  t.play([write("a.txt")]);
+  const editor = await editorFor(t, ["nonsense"]);
+  expect([await editor.prompt("Write it."), t.exists("a.txt")]).toEqual(["cancelled", false]);
+  for (const cwd of ["ws", t.path("gone")])
+    await expect(editor.agent.request("session/new", { cwd, mcpServers: [] })).rejects.toThrow(`The cwd ${cwd} must`);
 });
 
 test("an answer that the gates withhold never reaches the editor", async () => {
@@ -198,7 +208,7 @@ test("through the service a terminal may answer for the editor, and the editor o
 
   const lost = expect(editor.prompt("Do more.")).rejects.toThrow("lost");
   await reply.asked();
-  process.kill((await serve(t, ["--status"])).pid, "SIGKILL");
+  process.kill((await service(t)).pid, "SIGKILL");
   await lost;
   await until("a prompt to be taken", () => editor.prompt("Go on.").catch(() => false));
   expect(editor.said()).toContain("Back.");

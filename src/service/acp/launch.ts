@@ -1,4 +1,5 @@
 /** What an editor says of a new session, as the launch that its turns run with. */
+import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { McpServer, NewSessionRequest } from "@agentclientprotocol/sdk";
 import { workspaceOf } from "../../config/places.ts";
@@ -7,7 +8,9 @@ import type { JsonObject, Launch } from "../../protocol/values.ts";
 
 /** The launch keeps its own `cwd`: a file that a flag names is where the command was started, not in the editor's folder. */
 export function launchFor({ cwd, mcpServers }: NewSessionRequest, launch: Launch): Launch {
-  if (!isAbsolute(cwd)) throw new TurnstileError("usage", `The cwd ${cwd} must be an absolute path.`);
+  if (!isAbsolute(cwd) || !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new TurnstileError("usage", `The cwd ${cwd} must be the absolute path of a folder.`);
+  }
   const workspace = workspaceOf({ cwd, env: {}, flags: {} });
   const entries = mcpServers.map((server) => [server.name, entryOf(server)]);
   return {

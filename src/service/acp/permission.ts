@@ -17,7 +17,7 @@ export function optionsFor({ always }: ApprovalQuestion): PermissionOption[] {
   ];
 }
 
-/** Undefined when nothing that was offered was chosen. */
-export function answerIn({ outcome }: RequestPermissionResponse): Answer | undefined {
-  return outcome.outcome === "selected" ? ANSWERS.get(outcome.optionId) : undefined;
+/** Undefined when nothing that was offered was chosen. The SDK does not check a reply's shape. */
+export function answerIn({ outcome }: Partial<RequestPermissionResponse>): Answer | undefined {
+  return outcome?.outcome === "selected" ? ANSWERS.get(outcome.optionId) : undefined;
 }
