@@ -3,6 +3,7 @@ import { type StdioOptions, spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import manifest from "#package" with { type: "json" };
 import { homeOf } from "../../config/places.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
 import type { Launch } from "../../protocol/values.ts";
@@ -32,7 +33,8 @@ export async function update({ env }: Launch): Promise<number> {
     runProgram([process.execPath, command, ...args], env, "Install it again, and run `turnstile serve --background`.");
   const stopped = await stopWhenIdle(homeOf(env), command);
   try {
-    npm(["install", "--global", "--prefix", prefix, tarball], folder, env);
+    const allowed = `--allow-scripts=${Object.keys(manifest.allowScripts).join(",")}`;
+    npm(["install", "--global", "--prefix", prefix, tarball, allowed], folder, env);
     writeFileSync(record.path, record.text, { mode: 0o600 });
   } finally {
     if (stopped) await installed("serve", "--background", ...(stopped.listen ? ["--listen", stopped.listen] : []));
