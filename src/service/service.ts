@@ -97,7 +97,7 @@ export class Service {
     this.#log(`Turnstile ${VERSION} serves ${this.#home} as process ${process.pid}.`);
   }
 
-  /** Takes remote clients at this address, and at no earlier one. */
+  /** Takes remote clients at this address, and at no earlier one. If it cannot, the earlier one stays. */
   listen(params: WireParams<"service.listen">): Promise<ServiceStatus> {
     // A supervised service and the command that restarted it may both ask, for the same port.
     const moved = this.#lastMove.then(() => this.#moveListener(params));
@@ -111,10 +111,22 @@ export class Service {
     this.#beginClosing();
   }
 
-  async #moveListener({ address, env }: WireParams<"service.listen">): Promise<ServiceStatus> {
-    const { listenRemotely } = await import("./remote/listener.ts");
-    this.#listener?.close();
+  async #moveListener(wanted: WireParams<"service.listen">): Promise<ServiceStatus> {
+    // The old one goes first, because the new one may need its port.
+    const before = this.#listener;
+    before?.close();
     this.#listener = undefined;
+    try {
+      await this.#listenAt(wanted);
+    } catch (error) {
+      if (before) await this.#listenAt(before);
+      throw error;
+    }
+    return this.status;
+  }
+
+  async #listenAt({ address, env }: WireParams<"service.listen">): Promise<void> {
+    const { listenRemotely } = await import("./remote/listener.ts");
     this.#listener = await listenRemotely(address, {
       places: this.#places,
       env: { ...env, TURNSTILE_HOME: this.#home },
@@ -123,7 +135,6 @@ export class Service {
       log: this.#log,
     });
     this.#log(`Paired devices may connect at ${this.#listener.address}.`);
-    return this.status;
   }
 
   #receive(socket: Socket, door: Door): Peer {

@@ -7,7 +7,7 @@ import { parseAddress } from "../../src/service/remote/address.ts";
 import { dialPinned, reachRemotely, readPairing } from "../../src/service/remote/pairing.ts";
 import { PROTOCOL } from "../../src/service/wire.ts";
 import { call, say } from "../support/provider.ts";
-import { bare, serve, serviceWorld, watch } from "./clients.ts";
+import { bare, serve, service, serviceWorld, watch } from "./clients.ts";
 
 async function paired() {
   const t = await serviceWorld();
@@ -25,7 +25,7 @@ async function paired() {
 
 test("remote use is off until it is asked for, at an address that is spelt out", async () => {
   const t = await serviceWorld();
-  expect((await serve(t)).listen).toBeNull();
+  expect((await service(t)).listen).toBeNull();
   expect(await t.cli(["pair"])).toMatchObject({ code: 2, stderr: expect.stringContaining("--listen") });
   for (const address of ["7433", ":7433", "127.0.0.1", "127.0.0.1:70000", "https://127.0.0.1:1", ""]) {
     expect(() => parseAddress(address)).toThrow("HOST:PORT");
@@ -103,6 +103,13 @@ test("revoking a device cuts its live connection, and no other's", async () => {
   expect(await remote.hears("connection")).toMatchObject({ state: "lost", text: expect.stringContaining("revoked") });
   await expect(client()).rejects.toThrow("revoked");
   expect((await watch(other.connection, t.launch()).open()).status.workspace).toBe(t.workspace);
+});
+
+test("an address that cannot be had leaves the earlier one in use", async () => {
+  const { t, client } = await paired();
+  const taken = new URL(t.provider.url).host;
+  expect((await t.cli(["serve", "--background", "--listen", taken])).stderr).toContain(`Cannot listen at ${taken}`);
+  expect((await (await client()).open()).status.workspace).toBe(t.workspace);
 });
 
 test("a device reconnects after a restart, but not to another certificate", async () => {

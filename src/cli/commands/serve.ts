@@ -63,7 +63,7 @@ async function stop(home: string, force = false): Promise<ServiceStatus | undefi
   const found = await findService(home);
   if (!found) return undefined;
   if (found.status.busy && !force)
-    tell("Waiting for its turns to end. Ctrl+C leaves it running; --force cancels them.");
+    tell("Waiting for any turns to end. Ctrl+C leaves it running; --force cancels them.");
   await stopService(found, force ? "now" : "drained");
   return found.status;
 }

@@ -16,6 +16,7 @@ import { identityAt } from "./identity.ts";
 export interface Listener {
   /** With the port that it got, when it asked for port 0. */
   address: string;
+  env: Inside["env"];
   /** Takes no more clients. Those that are in stay, and can still be revoked. */
   close(): void;
 }
@@ -58,6 +59,7 @@ export async function listenRemotely(written: string, inside: Inside): Promise<L
   }
   return {
     address: formatAddress({ host, port: (server.address() as AddressInfo).port }),
+    env: inside.env,
     close: () => server.close(),
   };
 }
