@@ -6,8 +6,8 @@ import { expect, onTestFinished } from "vitest";
 import type { Target } from "../../src/protocol/commands.ts";
 import type { Connection } from "../../src/protocol/connection.ts";
 import type { Envelope, Event, EventOf } from "../../src/protocol/events.ts";
-import type { Launch } from "../../src/protocol/values.ts";
-import { findService, reachLocally } from "../../src/service/local.ts";
+import type { Flags, Launch } from "../../src/protocol/values.ts";
+import { ensureService, findService, reachLocally } from "../../src/service/local.ts";
 import { createWorld, type StartOptions, until, type World } from "../support/world.ts";
 
 /** Whichever service runs in its home when the test ends is killed. */
@@ -31,8 +31,15 @@ export async function serve(t: World, flags = ["--background"], options?: StartO
   return JSON.parse(ran.stdout);
 }
 
-export async function localClient(t: World) {
-  return watch((await reachLocally(t.state, t.env)({ mayStart: true })).connection, t.launch());
+/** Starts one unless one runs. It spares a test the command's own start. */
+export async function service(t: World, env = {}) {
+  const { link, status } = await ensureService(t.state, { ...t.env, ...env });
+  await link.close();
+  return status;
+}
+
+export async function localClient(t: World, flags?: Flags) {
+  return watch((await reachLocally(t.state, t.env)({ mayStart: true })).connection, t.launch(flags));
 }
 
 /** Keeps all that a connection hears. */

@@ -8,7 +8,7 @@ import { ERROR_CODES } from "../../src/protocol/errors.ts";
 import { Event } from "../../src/protocol/events.ts";
 import { methods } from "../../src/service/wire.ts";
 import { say } from "../support/provider.ts";
-import { serve, serviceWorld } from "./clients.ts";
+import { service, serviceWorld } from "./clients.ts";
 
 const page = readFileSync("docs/protocol.md", "utf8");
 const listed = (names: readonly string[]) => names.map((name) => `\`${name}\``).join(", ");
@@ -54,7 +54,7 @@ test("its client runs a turn", async () => {
   const t = await serviceWorld();
   t.play([say("Hello, client.")]);
   t.files({ "client.mjs": /```js\n(.*?)```/s.exec(page)[1] });
-  await serve(t);
+  await service(t);
   const ran = await promisify(execFile)(process.execPath, ["client.mjs", "Say hello."], {
     cwd: t.workspace,
     env: t.env,

@@ -7,7 +7,7 @@ import { installationOf } from "../../src/service/installation.ts";
 import { say } from "../support/provider.ts";
 import { scratch, writeFiles } from "../support/settings.ts";
 import { until, type World } from "../support/world.ts";
-import { held, localClient, serve, serviceWorld } from "./clients.ts";
+import { held, localClient, serve, service, serviceWorld } from "./clients.ts";
 
 const PACKAGE = "lib/node_modules/turnstile-agent";
 
@@ -93,7 +93,7 @@ test.each([0, 1])("it waits for an idle service, and starts it again when npm ex
   t.play([reply.step]);
   const { start, noted } = installed(t, npmExit);
   await start("serve", "--background").code;
-  const { pid } = await serve(t, ["--status"]);
+  const { pid } = await service(t);
   const client = await localClient(t);
   await client.prompt("Do it.");
   await reply.asked();

@@ -4,11 +4,11 @@ import { commands } from "../../src/protocol/commands.ts";
 import { dial } from "../../src/service/socket.ts";
 import { LONGEST_MESSAGE, PROTOCOL, RPC_CODES } from "../../src/service/wire.ts";
 import { say } from "../support/provider.ts";
-import { bare, localClient, serve, serviceWorld } from "./clients.ts";
+import { bare, localClient, serve, service, serviceWorld } from "./clients.ts";
 
 async function started() {
   const t = await serviceWorld();
-  const { pid } = await serve(t);
+  const { pid } = await service(t);
   const goesOn = async () => expect((await serve(t, ["--status"])).pid).toBe(pid);
   return { t, goesOn, client: bare(await dial(t.state)) };
 }

@@ -6,7 +6,7 @@ import { lastingConnection } from "../../src/service/lasting.ts";
 import { findService, reachLocally } from "../../src/service/local.ts";
 import { call, say } from "../support/provider.ts";
 import { until } from "../support/world.ts";
-import { endServiceOf, held, localClient, serve, serviceWorld, watch } from "./clients.ts";
+import { endServiceOf, held, localClient, serve, service, serviceWorld, watch } from "./clients.ts";
 
 const write = (name: string) => call("Write", { file_path: name, content: "x\n" });
 
@@ -43,7 +43,7 @@ test("a service that cannot start says why, and one whose folder is deleted ends
     stderr: expect.stringContaining("service.log"),
   });
   rmSync(folder, { recursive: true });
-  await serve(t);
+  await service(t);
   const found = await findService(t.state);
   rmSync(folder, { recursive: true });
   expect(await found.link.ended).toEqual({ kind: "stopped" });
@@ -58,7 +58,7 @@ test("a turn goes on after its client leaves, and the client gets just what it m
   await reply.asked();
   await first.connection.close();
   reply.release();
-  await until("the turn's end", async () => !(await serve(t, ["--status"])).busy);
+  await until("the turn's end", async () => !(await service(t)).busy);
   const { history } = await (await localClient(t)).open({ id }, first.heard.findLast(({ seq }) => seq).seq);
   expect(history.map(({ event }) => event.type)).toEqual(["reply", "result"]);
   expect(history[1].event).toMatchObject({ outcome: "answered", text: "Finished alone." });
@@ -94,6 +94,18 @@ test("approve, undo, run --continue and delete reach a session that the service 
   expect((await t.cli(["sessions", "delete", session, "--confirm"])).code).toBe(0);
 });
 
+test("between turns each client is shown its own approval mode", async () => {
+  const t = await serviceWorld();
+  t.play([say("First."), say("Second.")]);
+  const bold = await localClient(t, { approval: "yolo" });
+  await bold.prompt("Start.");
+  await bold.hears("result");
+  await t.turn("answered", "Go on.", "--continue");
+  await until("its rest", () => bold.all("status").at(-1).status.activity === "idle");
+  const shown = bold.all("status").map(({ status }) => `${status.activity} ${status.approval}`);
+  expect(new Set(shown)).toEqual(new Set(["running yolo", "idle yolo", "running review"]));
+});
+
 test("each turn has its own client's environment", async () => {
   const t = await serviceWorld();
   await serve(t, ["--background"], { env: { COLOUR: "of-the-starter" } });
@@ -118,10 +130,10 @@ test("a run that is killed leaves no turn running, even in a session that someon
 
 test("a run's background tasks end with it, as they do without a service", async () => {
   const t = await serviceWorld();
-  await serve(t);
+  await service(t);
   t.play([call("Bash", { command: "sleep 300", run_in_background: true }), say("Started.")]);
   await t.turn("answered", "Start it.", "--yolo");
-  await until("the task's end", async () => !(await serve(t, ["--status"])).busy);
+  await until("the task's end", async () => !(await service(t)).busy);
   expect(JSON.stringify(t.requests.at(-1))).toContain("task-1");
 });
 
@@ -129,7 +141,7 @@ test("a run whose service dies ends with a failed result, and the next one needs
   const t = await serviceWorld();
   const reply = held(say("Never."));
   t.play([call("Glob", { pattern: "*" }), reply.step, say("Carried on.")]);
-  const { pid } = await serve(t);
+  const { pid } = await service(t);
   const { done } = t.start(["run", "--json", "Do it."]);
   await reply.asked();
   process.kill(pid, "SIGKILL");
@@ -146,7 +158,7 @@ test("after kill -9 a client is told, starts another service, and finds its appr
   const client = watch(await lastingConnection(reachLocally(t.state, t.env)), t.launch());
   const session = await client.prompt("Write it.");
   const question = await client.question();
-  process.kill((await serve(t, ["--status"])).pid, "SIGKILL");
+  process.kill((await service(t)).pid, "SIGKILL");
   await client.hears("connection", 2);
   expect(client.all("connection").map(({ state }) => state)).toEqual(["lost", "restored"]);
   expect((await client.open({ id: session })).status.question?.id).toBe(question);
@@ -169,7 +181,7 @@ test("--stop waits for a running turn, takes no new one, and is not undone by a 
   expect((await client.hears("result")).text).toBe("In time.");
   expect((await client.hears("connection")).text).toContain("serve --background");
   expect((await t.cli(["serve", "--status"])).code).toBe(1);
-  await serve(t);
+  await service(t);
   expect((await client.hears("connection", 2)).state).toBe("restored");
 });
 
@@ -188,7 +200,7 @@ test("a stop that is given up leaves the service at work, and --restart --force 
   const t = await serviceWorld();
   const reply = held(say("Never."));
   t.play([reply.step, say("Still here.")]);
-  const { pid } = await serve(t);
+  const { pid } = await service(t);
   const client = await localClient(t);
   await client.prompt("Do it.");
   await reply.asked();

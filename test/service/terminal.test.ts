@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { call, say } from "../support/provider.ts";
 import { openTerminal } from "../support/terminal.ts";
 import { saying, tinyGguf } from "../support/tiny-gguf.ts";
-import { held, serve, serviceWorld } from "./clients.ts";
+import { held, serve, service, serviceWorld } from "./clients.ts";
 
 test("when the service is killed in mid-turn the interface says so, reconnects, and has lost nothing", async () => {
   const t = await serviceWorld();
@@ -13,7 +13,7 @@ test("when the service is killed in mid-turn the interface says so, reconnects, 
   const terminal = await openTerminal(t, { args: ["--approval", "auto"] });
   terminal.enter("Write the first file.");
   await reply.asked();
-  process.kill((await serve(t, ["--status"])).pid, "SIGKILL");
+  process.kill((await service(t)).pid, "SIGKILL");
   await terminal.sees(/was lost/, /Reconnected/, /interrupted/i);
   terminal.enter("Go on.");
   await terminal.sees(/Carried on/);
@@ -62,7 +62,7 @@ test("the interface and run share the one model that the service has loaded", as
   const terminal = await openTerminal(t, { args: [] });
   terminal.enter("Say something.");
   await terminal.sees(/Pong/);
-  const { pid } = await serve(t, ["--status"]);
+  const { pid } = await service(t);
   const workers = () => execFileSync("pgrep", ["-P", `${pid}`, "-f", "gguf-worker"], { encoding: "utf8" });
   const before = workers();
   const { result } = await t.turn("answered", "Say something.");
