@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { say, startProvider } from "../test/support/provider.mjs";
+import { COMMAND, median, scratch } from "./apparatus.mjs";
 import { bare, codex, installPeers, pi, put, turnstile } from "./overhead/agents.mjs";
 
 const ISOLATE = ["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
@@ -21,8 +21,7 @@ if (!isIsolated && !process.argv.includes("--no-peers")) {
 }
 
 const [STARTS, RUNS, ROUNDS, LONG, FILES] = [11, 5, 200, 5000, 500];
-const root = realpathSync(mkdtempSync(join(tmpdir(), "turnstile-bench-")));
-process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+const root = scratch();
 const [workspace, home] = [join(root, "workspace"), join(root, "home")];
 for (let file = 0; file < FILES; file += 1) {
   const lines = Array.from(
@@ -36,7 +35,6 @@ const provider = await startProvider();
 provider.lenient = true;
 const place = { url: provider.url, home };
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const rounded = (value) => Number(value.toPrecision(3));
 
 function peakMemoryOf(pid) {
@@ -99,7 +97,7 @@ console.log(`With core tools, Turnstile's first request is ${(await turn(turnsti
 
 const long = await turn(turnstile(place, 32_000), LONG);
 // The same session is resumed each time: a fresh start beside it would otherwise become the latest.
-const listing = [...turnstile(place).command.slice(1, 2), "sessions", "--json"];
+const listing = [COMMAND, "sessions", "--json"];
 const [{ id }] = JSON.parse(execFileSync(process.execPath, listing, { cwd: workspace, env: { HOME: home } }));
 const [resumed, fresh] = await inTurns(
   [turnstile(place, 32_000, "--session", id), turnstile(place, 32_000)],

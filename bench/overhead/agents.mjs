@@ -3,13 +3,12 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { call } from "../../test/support/provider.mjs";
+import { COMMAND, inRepository } from "../apparatus.mjs";
 
 const PROMPT = "Carry on.";
 const PEERS = join(tmpdir(), `turnstile-bench-${userInfo().uid}`, "peers");
 const [PI, CODEX] = ["@earendil-works/pi-coding-agent", "@openai/codex"];
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const installed = (...path) => join(PEERS, "node_modules", ...path);
 const versionOf = (name) => JSON.parse(readFileSync(installed(name, "package.json"), "utf8")).version;
 
@@ -28,7 +27,7 @@ export function installPeers() {
 
 export const bare = ({ url }) => ({
   name: "bare Node client",
-  command: [process.execPath, here("bare-client.mjs"), url],
+  command: [process.execPath, inRepository("bench/overhead/bare-client.mjs"), url],
   read: (file_path) => call("Read", { file_path }),
 });
 
@@ -40,7 +39,7 @@ export function turnstile({ url, home }, window = 200_000, ...flags) {
   );
   return {
     name: "Turnstile",
-    command: [process.execPath, here("../../dist/turnstile.js"), "run", "--config", config, "--json", ...flags, PROMPT],
+    command: [process.execPath, COMMAND, "run", "--config", config, "--json", ...flags, PROMPT],
     read: (file_path) => call("Read", { file_path }),
   };
 }
