@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { messageOf, TurnstileError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { decode, encodingOf, isBinary } from "../workspace/text.ts";
+import { decode, encodingOf, isBinary, withLineFeeds } from "../workspace/text.ts";
 import type { Options } from "./options.ts";
 import { warn } from "./output.ts";
 
@@ -31,7 +31,7 @@ export async function readAttachments(paths: readonly string[] = []): Promise<{ 
     const bytes = await readBounded(path);
     if (isBinary(bytes)) throw usage(`Cannot attach ${name}: it is not text. For a picture, use --image.`);
     // A diff may hold a stray Latin-1 byte, and is still worth reading.
-    const text = decode(bytes.subarray(0, LIMITS.prompt));
+    const text = withLineFeeds(decode(bytes.subarray(0, LIMITS.prompt)));
     if (bytes.length > LIMITS.prompt) warn(`Only the first 8 MiB of ${name} were read.`);
     if (!text.trim()) warn(`There is nothing in ${name}.`);
     attachments.push({ name, text });
@@ -46,7 +46,7 @@ async function readWhole(path: string): Promise<string> {
   if (isBinary(bytes) || (encodingOf(bytes).name === "utf8" && !isUtf8(bytes))) {
     throw usage(`The prompt in ${nameOf(path)} is not UTF-8 text. Save it as UTF-8.`);
   }
-  return decode(bytes);
+  return withLineFeeds(decode(bytes));
 }
 
 /** Stops just past the limit, so that an endless pipe is refused as quickly as a large file. */

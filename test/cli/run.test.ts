@@ -76,6 +76,19 @@ describe("the prompt", () => {
     }
   });
 
+  test("and its attachments read the same when saved with Windows line ends", async () => {
+    const t = await createWorld();
+    const sent = [];
+    for (const end of ["\n", "\r\n"]) {
+      t.files({ "p.md": `Review this.${end}Be brief.${end}`, "notes.txt": `one${end}two${end}` });
+      t.play([say("Done.")]);
+      await t.cli(["run", "--file", "p.md", "--attach", "notes.txt"]);
+      sent.push(t.requests[0].fresh);
+    }
+    expect(sent[0]).toContain("one\ntwo");
+    expect(sent[1]).toBe(sent[0]);
+  });
+
   test("takes an attachment from standard input, even with a byte that is not UTF-8", async () => {
     const t = await createWorld();
     t.play([say("Fine.")]);
