@@ -1,6 +1,6 @@
 /** Where a written path really leads, and what the approval policy must know of that place. */
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import type { PathFact } from "../domain/files.ts";
 import type { Settings } from "../domain/settings.ts";
 
@@ -15,6 +15,8 @@ const OWN_IN_HOME = /^(memory|projects\/[^/]+\/sessions\/[^/]+\/tasks)(\/|$)/;
 
 /** As many as Linux follows before it calls them a loop. */
 const MOST_LINKS = 40;
+/** No system opens a path with more names in it. */
+const MOST_DEPTH = 2048;
 
 /** `base` is the folder that a relative path starts from: the workspace, unless a command has moved. */
 export function pathFact(written: string, settings: Settings, base: string = settings.workspace): PathFact {
@@ -80,20 +82,21 @@ function spellOut(written: string, settings: Settings, base: string): string {
 
 function followByHand(absolute: string): string {
   const ahead = absolute.split("/").reverse();
-  let reached = "/";
+  let reached: string[] = [];
   let links = 0;
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
-    const next = name === ".." ? dirname(reached) : join(reached, name);
-    const target = links < MOST_LINKS ? linkTarget(next) : undefined;
-    if (target === undefined) {
-      reached = next;
-      continue;
-    }
+    if (name === "..") reached.pop();
+    if (["", ".", ".."].includes(name)) continue;
+    reached.push(name);
+    const mayBeLink = links < MOST_LINKS && reached.length <= MOST_DEPTH;
+    const target = mayBeLink ? linkTarget(`/${reached.join("/")}`) : undefined;
+    if (target === undefined) continue;
     links += 1;
-    if (isAbsolute(target)) reached = "/";
+    reached.pop();
+    if (isAbsolute(target)) reached = [];
     ahead.push(...target.split("/").reverse());
   }
-  return reached;
+  return `/${reached.join("/")}`;
 }
 
 function linkTarget(path: string): string | undefined {

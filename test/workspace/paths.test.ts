@@ -61,3 +61,10 @@ test("of Turnstile's home only memory and task logs are open, even inside the wo
     expect(pathFact(name, settings)).toMatchObject({ secret: true, guarded: true });
   }
 });
+
+test("a path deeper than any system allows is got through, and a link after it is still followed", () => {
+  const { settings, path } = workspaceWith({ "src/a.js": "" });
+  symlinkSync("src", path("door"));
+  const detour = "a/".repeat(200_000) + "../".repeat(200_000);
+  expect(pathFact(`${detour}door/a.js`, settings).path).toBe("src/a.js");
+});

@@ -141,3 +141,11 @@ test("whatever is judged read-only changes nothing when bash really runs it", as
   await fc.assert(fc.asyncProperty(scripts, holds), { seed: SEED, numRuns: 4000 });
   expect(ran).toBeGreaterThan(20);
 });
+
+test("a command too large to follow is still judged, and never passes as one that only reads", async () => {
+  const { verdict } = project();
+  const huge = ["ls a; ".repeat(6000), "ls a; ".repeat(1 << 20), `${"env ".repeat(10_000)}ls`];
+  for (const command of [...huge, `cat ${"{a,b}".repeat(20_000)}`, `cat ${"*a".repeat(20_000)}`]) {
+    expect((await verdict(command)).kind, command.slice(0, 20)).toBe("ask");
+  }
+});

@@ -18,11 +18,15 @@ export interface Expansion {
 }
 
 const MOST_WORDS = 5000;
+/** Of a word with braces or wildcards, which take more than linear time. */
+const LONGEST_PATTERN = 4096;
 const UNKNOWN: Expansion = { words: [null], swept: [] };
 
 const protect = (text: string): string => text.replace(/[\\*?[\]{},~]/g, "\\$&");
 const reveal = (pattern: string): string => pattern.replace(/\\(.)/gs, "$1");
 const isGlob = (pattern: string): boolean => /[*?]|\[.+\]/s.test(pattern.replace(/\\./gs, "_"));
+const isTooIntricate = (pattern: string): boolean =>
+  pattern.length > LONGEST_PATTERN && /[{*?[]/.test(pattern.replace(/\\./gs, "_"));
 
 /** The phrase as one word, as in an assignment or a here-document. */
 export function expandWhole(phrase: Phrase, around: Surroundings): Word {
@@ -38,7 +42,7 @@ export function expand(phrase: Phrase, around: Surroundings): Expansion {
   const [first] = phrase;
   if (first?.kind === "output" && phrase.length === 1) return { words: around.printed(first.command), swept: [] };
   const pattern = patternOf(phrase, around);
-  const alternatives = pattern === undefined ? undefined : expandBraces(pattern);
+  const alternatives = pattern === undefined || isTooIntricate(pattern) ? undefined : expandBraces(pattern);
   if (alternatives === undefined) return UNKNOWN;
   const expansion: Expansion = { words: [], swept: [] };
   for (const alternative of alternatives) {

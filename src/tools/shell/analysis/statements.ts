@@ -13,8 +13,11 @@ import {
 import { type Phrase, type SimpleCommand, type Step, soleCommand } from "./script.ts";
 
 const MOST_DEPTH = 200;
+/** No system runs a longer command. */
+const LONGEST_SCRIPT = 1 << 20;
 
 export function parseScript(text: string, parser: Parser): Step {
+  if (text.length > LONGEST_SCRIPT) return unparsed("it is too long to follow");
   // The grammar takes these for blanks or joins words across them, and bash does otherwise.
   if (/[\r\v\f\0]|[^\s\\|&;]\\\n\S/.test(text))
     return unparsed("it has a control character or a word split over lines");
@@ -45,9 +48,9 @@ function withPreamble(build: (preamble: Preamble) => Step): Step {
 }
 
 function stepsIn(node: Node, children: readonly Node[] = node.namedChildren): Step[] {
-  const steps = children.map((child) =>
-    child.nextSibling?.type === "&" ? subshell(statement(child)) : statement(child),
-  );
+  // Asking each child for its `nextSibling` would take quadratic time.
+  const backgrounded = new Set(node.children.filter((_, at, all) => all[at + 1]?.type === "&").map(({ id }) => id));
+  const steps = children.map((child) => (backgrounded.has(child.id) ? subshell(statement(child)) : statement(child)));
   const skipped = gapsOf(node).some((gap) => /[^ \t\n]/.test(gap.replaceAll("\\\n", "")));
   return skipped ? [...steps, unparsed("some of its text is not understood")] : steps;
 }
@@ -115,7 +118,8 @@ function staysOnOneLine(node: Node): boolean {
 function compound(node: Node): Step {
   const body = node.childForFieldName("body");
   const values = node.childrenForFieldName("value");
-  const others = node.namedChildren.filter((child) => !values.some(({ id }) => id === child.id));
+  const valueIds = new Set(values.map(({ id }) => id));
+  const others = node.namedChildren.filter(({ id }) => !valueIds.has(id));
   switch (node.type) {
     case "comment":
       return sequence([]);

@@ -49,6 +49,7 @@ interface Call {
 
 const MOST_STEPS = 5000;
 const MOST_FOLDERS = 16;
+const MOST_LAYERS = 100;
 const MOST_UNROLLED = 200;
 const FINDS_FILES = /^(PWD|GLOBIGNORE|CDPATH)(=|$)/;
 
@@ -243,7 +244,7 @@ class Survey {
       piped: () => this.#printed(call.upstream, folder),
       sample: (listing) => this.#sample(listing, folder),
     };
-    const wrapping = ++this.#steps > MOST_STEPS ? undefined : unwrap(words, feed);
+    const wrapping = ++this.#steps > MOST_STEPS || call.layers.length > MOST_LAYERS ? undefined : unwrap(words, feed);
     const code = wrapping?.kind === "script" ? wrapping.script.split(/\s/) : words.slice(0, 1);
     if (code.some((word) => this.#samples.has(word))) this.#command.unparsed ??= "it runs what a search finds";
     switch (wrapping?.kind) {
