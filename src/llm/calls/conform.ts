@@ -14,14 +14,25 @@ const IMPLIED = new Map<string, JsonObject>([
 ]);
 
 const WRAPPERS = ["arguments", "parameters", "args", "input"];
+/** JSON parses at any depth, but writing it out again overflows the stack. */
+const DEEPEST = 256;
 
 export function conform(call: ToolCall, tools: readonly ToolSpec[]): ToolCall {
+  if (isTooDeep(call.arguments)) return conform({ ...call, arguments: {}, fault: "malformed" }, tools);
   const tool = toolNamed(call.tool, tools);
   if (!tool) return call;
   if (call.fault) return { ...call, tool: tool.name };
   const implied = call.tool === tool.name ? undefined : IMPLIED.get(plain(bareName(call.tool)));
   const given = conformFields(unwrapped(call.arguments, tool.parameters), tool.parameters);
   return { ...call, tool: tool.name, arguments: { ...implied, ...given } };
+}
+
+function isTooDeep(fields: JsonObject): boolean {
+  let level: object[] = [fields];
+  for (let depth = 0; depth < DEEPEST && level.length > 0; depth += 1) {
+    level = level.flatMap(Object.values).filter((value) => typeof value === "object" && value !== null);
+  }
+  return level.length > 0;
 }
 
 /** `{"arguments": {…}}` given as the arguments themselves. */

@@ -2,7 +2,7 @@
 
 import { isObject, objectOf, textOf } from "../../domain/loose-json.ts";
 import type { JsonObject } from "../../protocol/values.ts";
-import type { WireCall } from "./wire.ts";
+import { addPart, type WireCall } from "./wire.ts";
 
 /** Follows JSON as it streams, to know when its outermost object has closed. */
 class Nesting {
@@ -68,7 +68,7 @@ export class ChatCalls {
 
   private open(): ChatCall {
     const call = { id: "", name: "", arguments: "", nesting: new Nesting(), fields: {} };
-    this.all.push(call);
+    addPart(this.all, call);
     return call;
   }
 

@@ -5,7 +5,7 @@ import type { ModelReply, ToolSpec } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { ChatCalls } from "./chat-calls.ts";
 import { Refusal } from "./refusal.ts";
-import { callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
+import { addPart, callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
 
 const CUT_BY_CAP = ["length", "max_tokens", "model_length"];
 const BROKEN_OFF = ["error", "abort", "insufficient_system_resource", "network_error"];
@@ -101,7 +101,7 @@ export class ChatReader implements ReplyReader {
     // Blocks may share an index, so it is the signature that ends one.
     const startsBlock = detail.type === "reasoning.encrypted" || (last?.signature && detail[key]);
     if (!last || startsBlock || last.type !== detail.type || last.index !== detail.index) {
-      this.details.push({ ...detail });
+      addPart(this.details, { ...detail });
       return;
     }
     last[key] = textOf(last[key]) + textOf(detail[key]);

@@ -4,7 +4,7 @@ import { objectOf, objectsOf, positiveOf, textOf } from "../../domain/loose-json
 import type { ModelReply } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { Refusal } from "./refusal.ts";
-import { callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
+import { addPart, callsOf, type Emit, type ReplyReader, type WireReply } from "./wire.ts";
 
 const CHANNELS = new Map<unknown, "text" | "reasoning" | "call">([
   ["response.output_text.delta", "text"],
@@ -43,7 +43,7 @@ export class ResponsesReader implements ReplyReader {
       if (channel !== "call") this.streamed[channel] += text;
       this.emit({ type: "delta", channel, text });
     }
-    if (event.type === "response.output_item.done") this.doneItems.push(objectOf(event.item));
+    if (event.type === "response.output_item.done") addPart(this.doneItems, objectOf(event.item));
     if (ENDINGS.includes(event.type)) this.end(objectOf(event.response), event.type === "response.failed");
     else if (Array.isArray(event.output)) this.end(event, false);
     return this.finished();

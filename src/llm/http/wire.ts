@@ -1,5 +1,12 @@
 /** What the two APIs have in common: how a request is built, and how a reply is read. */
-import type { Message, ModelOptions, ModelReply, ModelRequest, ToolCall } from "../../domain/model.ts";
+import {
+  type Message,
+  ModelError,
+  type ModelOptions,
+  type ModelReply,
+  type ModelRequest,
+  type ToolCall,
+} from "../../domain/model.ts";
 import type { HttpProfile } from "../../domain/settings.ts";
 import type { EventOf } from "../../protocol/events.ts";
 import type { JsonObject } from "../../protocol/values.ts";
@@ -26,6 +33,15 @@ export interface ReplyReader {
   /** Whether the server has ended the reply. `sawDone` is for a stream that closed with `[DONE]`. */
   finished(sawDone?: boolean): boolean;
   reply(): WireReply;
+}
+
+const MOST_PARTS = 10_000;
+
+/** Adds a call, or a block of reasoning, to a reply's own. Empty ones would never reach the limit on bytes. */
+export function addPart<Part>(parts: Part[], part: Part): void {
+  if (parts.push(part) <= MOST_PARTS) return;
+  const text = "The model's reply is over the limit of 10,000 calls or blocks. Lower max_output_tokens.";
+  throw new ModelError({ kind: "fatal" }, text);
 }
 
 /** A call as the server sent it. */

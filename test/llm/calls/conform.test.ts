@@ -44,3 +44,9 @@ test.each([
 ])("%s with %j is not guessed at", (tool, given) => {
   expect(meaning(tool, given)).toEqual([tool, given]);
 });
+
+test.each(["Read", "NoSuchTool"])("arguments of %s that are nested too deeply to be stored are malformed", (tool) => {
+  const deep = JSON.parse(`{"a": ${"[".repeat(50_000)}${"]".repeat(50_000)}}`);
+  const { calls } = understood({ calls: [{ id: "a", tool, arguments: deep }] });
+  expect(calls).toEqual([{ id: "a", tool, arguments: {}, fault: "malformed" }]);
+});

@@ -292,3 +292,10 @@ test("a reply may fill the limit in one event, and is refused past it", async ()
   const error = await failure({ ...stream(full, chunk({ content: "x" })), hang: true });
   expect([error.fault.kind, error.message]).toEqual(["fatal", expect.stringContaining("16 MiB")]);
 });
+
+test("a reply of calls without end is refused, though they hold no text", async () => {
+  const { failure } = await servedModel();
+  const tool_calls = Array.from({ length: 10_001 }, (_, index) => ({ index, id: `${index}` }));
+  const error = await failure({ ...stream(chunk({ tool_calls })), hang: true });
+  expect([error.fault.kind, error.message]).toEqual(["fatal", expect.stringContaining("10,000 calls")]);
+});
