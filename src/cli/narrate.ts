@@ -1,6 +1,8 @@
 /** Tells a person, on standard error, what a turn is doing and what it did. */
+
 import type { Event, EventOf } from "../protocol/events.ts";
 import type { JsonObject, TurnResult } from "../protocol/values.ts";
+import { counted } from "../workspace/text.ts";
 import { showProgress, tell } from "./output.ts";
 
 const SUBJECT_KEYS = ["command", "file_path", "pattern", "url", "query", "name", "task_id"];
@@ -81,7 +83,7 @@ export function receiptOf(result: TurnResult): string[] {
     result.truncated && "Cut off: the answer reached max_output_tokens",
     usage.requests > 0 &&
       `Tokens: ${count(usage.input_tokens)} in (${count(usage.cached_tokens)} cached), ${count(usage.output_tokens)} out, ` +
-        `${usage.requests} request${usage.requests === 1 ? "" : "s"}`,
+        counted(usage.requests, "request"),
   ];
   return lines.flatMap((line) => line || []);
 }

@@ -19,7 +19,7 @@ export async function listModels(launch: Launch, { json }: { json?: boolean }): 
       print(`${name.padEnd(width)}  ${(bytes / 1e9).toFixed(1).padStart(5)} GB  ${source.padEnd(12)}  ${path}`);
     }
   }
-  return 0;
+  return EXIT.ok;
 }
 
 function wanted(name: string | undefined, { profile }: Settings): string {
@@ -45,6 +45,6 @@ export function pull(launch: Launch, name?: string): Promise<number> {
       await chooseModel(launch, { path: uri }, { signal, report: () => {} });
       tell("It is now the default model.");
     } else if (settings.profile.model !== uri) tell(`Use it with --model ${uri}, or as a profile's \`model\`.`);
-    return 0;
+    return EXIT.ok;
   });
 }

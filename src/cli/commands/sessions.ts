@@ -1,9 +1,11 @@
 /** `turnstile sessions`: list, show, fork and delete. An id may be shortened to its start or its end. */
+
 import { homeOf, workspaceOf } from "../../config/places.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
 import type { Launch, SessionSummary } from "../../protocol/values.ts";
 import { openStore, type Store } from "../../storage/store.ts";
 import { withConnection } from "../connect.ts";
+import { EXIT } from "../exit-codes.ts";
 import { print, printJson, tell } from "../output.ts";
 
 const storeOf = (launch: Launch): Store => openStore(homeOf(launch.env));
@@ -14,19 +16,19 @@ export async function listSessions(launch: Launch, options: { json?: boolean; al
   else if (sessions.length > 0) print(sessions.map((each) => rowOf(each, options.all)).join("\n"));
   else if (options.all) tell("There are no sessions yet.");
   else tell("This workspace has no sessions. `turnstile sessions --all` lists every workspace's.");
-  return 0;
+  return EXIT.ok;
 }
 
 export async function showSession(launch: Launch, id: string): Promise<number> {
   const store = storeOf(launch);
   print(store.transcript(store.expand(id)));
-  return 0;
+  return EXIT.ok;
 }
 
 export async function forkSession(launch: Launch, id: string): Promise<number> {
   const store = storeOf(launch);
   print(store.fork(store.expand(id)));
-  return 0;
+  return EXIT.ok;
 }
 
 export async function deleteSession(launch: Launch, id: string, options: { confirm?: boolean }): Promise<number> {
@@ -40,7 +42,7 @@ export async function deleteSession(launch: Launch, id: string, options: { confi
   }
   await withConnection(launch, (connection) => connection.request("session.delete", { session }));
   tell(`Deleted session ${session}.`);
-  return 0;
+  return EXIT.ok;
 }
 
 function rowOf(session: SessionSummary, withWorkspace = false): string {

@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Memory, MemoryFile } from "../../domain/archive.ts";
 import { weightOf } from "../../domain/excerpt.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../domain/tool.ts";
+import { counted } from "../../workspace/text.ts";
 import { excerptAt, foldCase } from "../recall/literal.ts";
 
 const DEFAULTS = { context: 3, limit: 20 };
@@ -70,7 +71,7 @@ async function search(memory: Memory, input: Input, { room, signal }: ToolContex
 }
 
 function output(text: string, lines: number): ToolOutput {
-  return { ok: true, text: text.trimStart(), summary: lines === 1 ? "1 line" : `${lines} lines` };
+  return { ok: true, text: text.trimStart(), summary: counted(lines, "line") };
 }
 
 async function* hitsIn(memory: Memory, input: Input, signal: AbortSignal): AsyncGenerator<Hit> {

@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Archive, History, Passage } from "../../domain/archive.ts";
 import { headWithin, weightOf } from "../../domain/excerpt.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../domain/tool.ts";
+import { counted } from "../../workspace/text.ts";
 import { labelOf } from "./citing.ts";
 import { excerptAt } from "./literal.ts";
 import { type Match, rank } from "./ranking.ts";
@@ -34,7 +35,7 @@ export function recollectTool(archive: Archive, session: string): Tool<Input, In
       const matches = archive.read(session, (history) => rank(forgotten(history, context), words));
       const excerpts = choose(matches, words, context.room);
       if (excerpts.length === 0) return { ok: true, text: "", summary: "nothing earlier" };
-      const summary = excerpts.length === 1 ? "1 passage" : `${excerpts.length} passages`;
+      const summary = counted(excerpts.length, "passage");
       return { ok: true, text: excerpts.join("").trimStart(), summary, evidence: { recalled: true } };
     },
   };

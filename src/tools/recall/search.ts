@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Archive, History, Passage } from "../../domain/archive.ts";
 import { weightOf } from "../../domain/excerpt.ts";
 import type { Tool, ToolContext, ToolOutput } from "../../domain/tool.ts";
+import { counted } from "../../workspace/text.ts";
 import { isEarlier, labelOf, provenance, SessionId } from "./citing.ts";
 import { excerptAt, foldCase } from "./literal.ts";
 
@@ -73,7 +74,7 @@ function passes(passage: Passage, { from, tool, turn }: Input): boolean {
 }
 
 function report({ page, total }: Found, source: string, { offset = 0 }: Input, context: ToolContext): ToolOutput {
-  const summary = total === 1 ? "1 match" : `${total} matches`;
+  const summary = counted(total, "match", "matches");
   if (page.length === 0) {
     const advice = total ? `${summary}, so offset ${offset} is past the end.` : "No match. Try one distinctive word.";
     return { ok: true, text: source + advice, summary };

@@ -1,8 +1,10 @@
 /** Runs the calls of TaskList, TaskOutput, TaskInput and TaskStop. */
+
 import { existsSync } from "node:fs";
 import { redact } from "../../domain/secrets.ts";
 import type { RunContext, ToolContext, ToolOutput } from "../../domain/tool.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
+import { counted } from "../../workspace/text.ts";
 import { titleOf } from "./commands.ts";
 import type { TaskInputInput, TaskOutputInput } from "./inputs.ts";
 import type { Job } from "./job.ts";
@@ -31,7 +33,7 @@ export function listTasks(shell: Shell, { memo }: ToolContext): ToolOutput {
     .filter((id) => !shell.tasks.has(id))
     .map((id) => `${id} (${EARLIER})`);
   const lines = [...earlier, ...taskLines(shell)];
-  const summary = lines.length === 1 ? "1 task" : `${lines.length} tasks`;
+  const summary = counted(lines.length, "task");
   return {
     ok: true,
     text: lines.join("\n") || "No tasks.",
