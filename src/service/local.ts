@@ -19,6 +19,8 @@ export interface Found {
 }
 
 const START_MS = 30_000;
+/** A supervisor reports success even for a unit whose Node has since been removed. */
+const SUPERVISOR_MS = 5000;
 const AGAIN_MS = 1000;
 const LOOK_MS = 20;
 const LARGEST_LOG = 1 << 20;
@@ -44,10 +46,11 @@ export async function ensureService(home: string, env: Launch["env"]): Promise<F
   if (running) return running;
   let child: ChildProcess | undefined;
   let askedAt = 0;
-  for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(LOOK_MS)) {
+  for (const began = Date.now(); Date.now() - began < START_MS; await sleep(LOOK_MS)) {
     // A service that is on its way out still has the lock, and its supervisor takes it for running. So it tries again.
     if ((!child || child.exitCode === LOST_THE_RACE) && Date.now() - askedAt > AGAIN_MS) {
-      if (!(await startSupervised(home, env))) child = spawnDetached(home, env);
+      const isSupervised = Date.now() - began < SUPERVISOR_MS && (await startSupervised(home, env));
+      if (!isSupervised) child = spawnDetached(home, env);
       askedAt = Date.now();
     }
     const found = await findService(home);

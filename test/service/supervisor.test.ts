@@ -6,14 +6,14 @@ import { COMMAND, type World } from "../support/world.ts";
 import { serve, serviceWorld } from "./clients.ts";
 
 /** Both supervisors are fakes that note their arguments, and start the service unless it is active, as the real ones do. */
-function fakeSupervisors(t: World, { fails = false } = {}) {
+function fakeSupervisors(t: World, instead?: string) {
   const [bin, noted] = [join(t.root, "bin"), join(t.root, "noted")];
   const active = join(t.root, "active");
   const once = `(mkdir "${active}" && { "${process.execPath}" "${COMMAND}" serve; rmdir "${active}"; }) >/dev/null 2>&1 &`;
   const start = `case " $* " in *" enable "*|*" start "*|*" bootstrap "*|*" kickstart "*) ${once} esac`;
   for (const name of ["systemctl", "launchctl"]) {
     t.files({
-      [join(bin, name)]: `#!/bin/sh\necho ${name} "$@" >> "${noted}"\n${fails ? "echo No bus >&2; exit 1" : start}\n`,
+      [join(bin, name)]: `#!/bin/sh\necho ${name} "$@" >> "${noted}"\n${instead ?? start}\n`,
     });
     chmodSync(join(bin, name), 0o755);
   }
@@ -40,9 +40,15 @@ test("an installed service is started through its supervisor, until it is uninst
   expect((await t.cli(["serve", "--status"])).code).toBe(1);
 });
 
+test("a unit that never comes up does not leave the home without a service", async () => {
+  const t = await serviceWorld();
+  fakeSupervisors(t, "exit 0");
+  expect((await serve(t, ["--install"])).running).toBe(true);
+});
+
 test("a unit that the supervisor does not take is not left behind", async () => {
   const t = await serviceWorld();
-  fakeSupervisors(t, { fails: true });
+  fakeSupervisors(t, "echo No bus >&2; exit 1");
   expect(await t.cli(["serve", "--install"])).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(/No bus.*--background/),

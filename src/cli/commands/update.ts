@@ -33,6 +33,7 @@ export async function update({ env }: Launch): Promise<number> {
     runProgram([process.execPath, command, ...args], env, "Install it again, and run `turnstile serve --background`.");
   const stopped = await stopWhenIdle(homeOf(env), command);
   try {
+    // A global install does not read the package's own `allowScripts`.
     const allowed = `--allow-scripts=${Object.keys(manifest.allowScripts).join(",")}`;
     npm(["install", "--global", "--prefix", prefix, tarball, allowed], folder, env);
     writeFileSync(record.path, record.text, { mode: 0o600 });
