@@ -57,7 +57,7 @@ function replyItem(entry: EntryOf<"reply">): Item {
   return replay && entry.reasoning ? { ...item, size: item.size + estimate(entry.reasoning) } : item;
 }
 
-function resultItems(entry: EntryOf<"result">, { turn }: SessionState): Item[] {
+function resultItems(entry: EntryOf<"result">, { turn, briefing }: SessionState): Item[] {
   const open = turn?.open.find(({ call }) => call.id === entry.callId);
   if (!turn || !open) return [];
   const images = entry.images?.length ? { images: entry.images } : undefined;
@@ -75,7 +75,9 @@ function resultItems(entry: EntryOf<"result">, { turn }: SessionState): Item[] {
   const message: Message = { role: "user", text: wording.observationText(open, entry.text), ...images };
   const observation = { ...itemOf(entry, "observation", message), ...proof };
   if (entry.tool !== "Scout" || turn.terms.route !== "lookup") return [observation];
-  return [observation, said(entry, "note", wording.questionAgain(turn.prompt, bestPlaces(entry)))];
+  // A large model cites well unaided, and is not steered towards the scout's guess.
+  const best = briefing?.small ? bestPlaces(entry) : [];
+  return [observation, said(entry, "note", wording.questionAgain(turn.prompt, best))];
 }
 
 /** The first few that were shown. An overview of the project points only at the tops of files, and has none. */

@@ -4,7 +4,7 @@ import { foldCase } from "./literal.ts";
 /** Grammar, and the ways of referring to the conversation itself. In other languages, rarity alone does this job. */
 const PLAIN_WORDS = `about after again ago all also am an and any are as at be been before but by can could did didn't do
   does don't earlier for from gave get give go had has have how i'd i'm if in into is it it's its just let let's like me
-  mention mentioned more my need no not now of ok okay on one or our out please previously recall remember remind said
+  mention mentioned more my need no not now of ok okay on one or our out please previously read recall remember remind said
   say she should so some tell thanks than that the their them then there these they this those to told up us use used
   want was we were what what's when where which who why will with would yes you your`;
 
