@@ -67,6 +67,8 @@ export const TurnResult = z.object({
   /** Who wrote `text`. */
   by: Author,
   citations: z.array(Citation),
+  /** When a lookup's answer cites no line that holds: the first places that the model was shown, as `path:from-to`. */
+  shown: z.array(z.string()).optional(),
   /** False for a lookup that was answered with nothing read. */
   grounded: z.boolean(),
   /** The answer was cut off by the output cap. */

@@ -27,6 +27,7 @@ export interface Case {
 
 const MOST_FILES_READ_FOR_THE_MODEL = 3;
 const CHECK_CORRECTIONS = 3;
+const PLACES_SHOWN = 3;
 
 export function judgeAnswer(facts: Case): AnswerVerdict {
   const { gate, turn, findings } = facts;
@@ -36,7 +37,12 @@ export function judgeAnswer(facts: Case): AnswerVerdict {
   const { text = "", truncated = false } = turn.candidate ?? {};
   const citations = findings.map(({ flaw: _, ...citation }) => citation);
   const grounded = facts.grounded || !isChecked;
-  return { kind: "accepted", ending: { outcome: "answered", text, by: "model", citations, truncated, grounded } };
+  const isUncited = isChecked && !citations.some(({ line, verified }) => verified && line !== undefined);
+  const shown = isUncited ? { shown: placesFound(facts.state).slice(0, PLACES_SHOWN) } : {};
+  return {
+    kind: "accepted",
+    ending: { outcome: "answered", text, by: "model", citations, ...shown, truncated, grounded },
+  };
 }
 
 function objectToForm({ turn, state }: Case): AnswerVerdict | undefined {
@@ -81,7 +87,7 @@ function objectToSupport(facts: Case): AnswerVerdict | undefined {
   }
   if (flawed.length === 0) return undefined;
   const flaws = [...new Set(flawed.map(describeFlaw))].slice(0, 5).join("; ");
-  const shown = placesFound(state).map((place) => place.trim());
+  const shown = placesFound(state);
   const text = `${flaws}. Answer again, citing only lines that you were shown${shown.length > 0 ? `: ${shown.join(", ")}` : ""}.`;
   const correction = once(turn, "citation", text, `A citation did not hold: ${flaws}.`);
   if (correction || !withholds) return correction;

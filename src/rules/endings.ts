@@ -4,7 +4,7 @@ import type { Outcome, TurnResult } from "../protocol/values.ts";
 import { isShown, sightingsIn } from "./sight.ts";
 
 export type Ending = Pick<TurnResult, "outcome" | "text" | "by"> &
-  Partial<Pick<TurnResult, "citations" | "grounded" | "truncated">>;
+  Partial<Pick<TurnResult, "citations" | "shown" | "grounded" | "truncated">>;
 
 const PLACES_LISTED = 8;
 
@@ -12,10 +12,12 @@ export function ending(outcome: Outcome, text: string): Ending {
   return { outcome, text, by: "runtime" };
 }
 
+const listed = (places: readonly string[]): string => places.map((place) => `  ${place}`).join("\n");
+
 /** Stops with a named reason and what was found. */
 export function stopped(outcome: Outcome, reason: string, state: SessionState): Ending {
   const places = placesFound(state);
-  return ending(outcome, places.length > 0 ? `${reason}\n\nWhat was found:\n${places.join("\n")}` : reason);
+  return ending(outcome, places.length > 0 ? `${reason}\n\nWhat was found:\n${listed(places)}` : reason);
 }
 
 /** The places that this turn has read or found, each as `path:line` or `path:from-to`. */
@@ -25,8 +27,8 @@ export function placesFound({ window, turns, turn }: SessionState): string[] {
     (hit) => !read.some(({ path }) => path === hit.path),
   );
   const places = [
-    ...read.flatMap(({ path, lines }) => lines.map(([from, to]) => `  ${path}:${from}${to > from ? `-${to}` : ""}`)),
-    ...unread.map(({ path, line }) => `  ${path}:${line}`),
+    ...read.flatMap(({ path, lines }) => lines.map(([from, to]) => `${path}:${from}${to > from ? `-${to}` : ""}`)),
+    ...unread.map(({ path, line }) => `${path}:${line}`),
   ];
   return [...new Set(places)].slice(0, PLACES_LISTED);
 }
@@ -51,9 +53,9 @@ export function withoutModel(state: SessionState, passages: string): Ending {
     );
     return { path, line, verified, quote: `${path}:${line}` };
   });
-  const places = citations.length > 0 ? citations.map(({ quote }) => `  ${quote}`) : placesFound(state);
+  const places = citations.length > 0 ? citations.map(({ quote }) => quote) : placesFound(state);
   const label = "No model is set up (`turnstile models pull` gets one), so this is search evidence and not an answer.";
   const found =
-    places.length > 0 ? `The best places:\n${places.join("\n")}\n\n${passages}` : passages || "Nothing was found.";
+    places.length > 0 ? `The best places:\n${listed(places)}\n\n${passages}` : passages || "Nothing was found.";
   return { ...ending("answered", `${label}\n\n${found.trimEnd()}`), citations, grounded: read.length > 0 };
 }

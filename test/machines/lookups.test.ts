@@ -33,6 +33,16 @@ describe("a strict lookup", () => {
     expect(core.requests[1].fresh).toMatch(/\[Now answer, citing path:line\] What does this project do\?$/);
   });
 
+  test("that cites no line says where the model looked", async () => {
+    expect((await lookup(STRICT, [say("In the soil code.")])).result.shown[0]).toMatch(/^src\/soil\.js:\d+-5$/);
+    expect((await lookup(STRICT, [ANSWER])).result.shown).toBeUndefined();
+  });
+
+  test("names the best places for a small model, and not for a large one", async () => {
+    expect((await lookup(STRICT, [ANSWER])).core.requests[0].fresh).toContain("at src/soil.js:3");
+    expect((await lookup({}, [ANSWER])).core.requests[0].fresh).not.toContain("at src/soil.js:3");
+  });
+
   test("narrows the tools from search to read to none, and never edits their list", async () => {
     const { core, client } = await lookup(STRICT_UNAIDED, [grep("function acidityOf"), read("src/soil.js"), ANSWER]);
     expect(core.requests.map(({ surface }) => surface.filter((name) => !name.startsWith("Recall")))).toEqual([
