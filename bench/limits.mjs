@@ -120,7 +120,11 @@ const PAST = {
   ],
   "reply: endless calls": [
     LIMITS.reply,
-    () => flood("", ["a", "b"].map((id) => event({ tool_calls: [{ id, function: { name: "TaskList" } }] })).join("")),
+    () =>
+      flood(
+        "",
+        ["a", "b"].map((id) => event({ tool_calls: [{ index: 0, id, function: { name: "TaskList" } }] })).join(""),
+      ),
   ],
   "reply: one endless line": [LIMITS.reply, () => flood("data: ", "x")],
 };

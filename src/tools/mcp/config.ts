@@ -68,7 +68,8 @@ export function readMcpConfig(settings: Surroundings & Pick<Settings, "mcpFiles"
     try {
       for (const [name, entry] of Object.entries(entriesIn(text))) entries.set(name, { path, entry });
     } catch (error) {
-      config.warnings.push(`${path} ${messageOf(error)}. Its servers are not started.`);
+      const fault = error instanceof RangeError ? "is nested too deeply" : messageOf(error);
+      config.warnings.push(`${path} ${fault}. Its servers are not started.`);
     }
   }
   for (const [name, { path, entry }] of entries) {

@@ -88,3 +88,7 @@ test("a broken file is named with its line, and costs no other file its servers"
     expect.stringMatching(/^file2 should have/),
   ]);
 });
+
+test("a file nested past what can be parsed says so", () => {
+  expect(read("[".repeat(500_000)).warnings).toEqual(["file0 is nested too deeply. Its servers are not started."]);
+});
