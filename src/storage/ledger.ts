@@ -64,47 +64,47 @@ class SqliteLedger implements Ledger {
   readonly workspace: string;
   readonly folder: string;
   readonly blobs: Blobs;
-  private readonly site: Site;
-  private readonly database: Database;
-  private readonly lock: Lock;
-  private readonly write: (entries: Iterable<Entry>) => void;
-  private prompted: boolean;
+  readonly #site: Site;
+  readonly #database: Database;
+  readonly #lock: Lock;
+  readonly #write: (entries: Iterable<Entry>) => void;
+  #prompted: boolean;
   /** Kept until the database closes: closing any descriptor of a file drops the process's locks on it. */
-  private descriptor?: number;
+  #descriptor?: number;
 
   constructor(site: Site, database: Database, lock: Lock) {
     this.session = site.id;
     this.workspace = originOf(database).workspace;
     this.folder = site.folder;
     this.blobs = blobsIn(database, site);
-    this.site = site;
-    this.database = database;
-    this.lock = lock;
-    this.write = entryWriter(database);
-    this.prompted = lastMarked(database, "prompt") > 0;
+    this.#site = site;
+    this.#database = database;
+    this.#lock = lock;
+    this.#write = entryWriter(database);
+    this.#prompted = lastMarked(database, "prompt") > 0;
   }
 
   append(entries: readonly Entry[], { sync }: { sync: boolean }): void {
-    guarded(this.site, () => (sync ? this.durably(() => this.write(entries)) : this.write(entries)));
-    this.prompted ||= entries.some(({ kind }) => kind === "prompt");
-    this.log(() => entries.map(logLine).join(""));
+    guarded(this.#site, () => (sync ? this.#durably(() => this.#write(entries)) : this.#write(entries)));
+    this.#prompted ||= entries.some(({ kind }) => kind === "prompt");
+    this.#log(() => entries.map(logLine).join(""));
     for (const entry of entries) {
-      if (entry.kind === "ended") this.record(() => this.turnEndedBy(entry));
-      if (entry.kind === "undone") this.record(() => [entry]);
+      if (entry.kind === "ended") this.#record(() => this.#turnEndedBy(entry));
+      if (entry.kind === "undone") this.#record(() => [entry]);
     }
   }
 
   active(): Entry[] {
-    return guarded(this.site, () => activeEntries(this.database));
+    return guarded(this.#site, () => activeEntries(this.#database));
   }
 
   recent(after: number, limit: number): Entry[] {
     const most = Math.min(limit, Number.MAX_SAFE_INTEGER);
-    return this.select("WHERE seq > ? ORDER BY seq DESC LIMIT ?", after, most).reverse();
+    return this.#select("WHERE seq > ? ORDER BY seq DESC LIMIT ?", after, most).reverse();
   }
 
   changes(): EntryOf<"result" | "undone">[] {
-    return this.select("WHERE mark = 'change' ORDER BY seq") as EntryOf<"result" | "undone">[];
+    return this.#select("WHERE mark = 'change' ORDER BY seq") as EntryOf<"result" | "undone">[];
   }
 
   /** Fills a new session with another's ended turns. An open one stays behind, or its approval could be given twice. */
@@ -114,46 +114,46 @@ class SqliteLedger implements Ledger {
       throw new TurnstileError("usage", `Session ${name} has no finished turn to copy. Fork it once a turn has ended.`);
     }
     const end = prompt > ended ? prompt : Number.MAX_SAFE_INTEGER;
-    this.durably(
-      this.database.transaction(() => {
+    this.#durably(
+      this.#database.transaction(() => {
         copyBlobs(source, this.blobs);
-        this.write(selectEntries(source, "WHERE seq < ? ORDER BY seq", end));
+        this.#write(selectEntries(source, "WHERE seq < ? ORDER BY seq", end));
       }),
     );
-    this.prompted = true;
-    this.log(() => `${new Date().toISOString()} forked from ${name}\n`);
-    this.record(() => entriesFrom(this.database, 1));
+    this.#prompted = true;
+    this.#log(() => `${new Date().toISOString()} forked from ${name}\n`);
+    this.#record(() => entriesFrom(this.#database, 1));
   }
 
   close(): void {
-    if (!this.database.open) return;
+    if (!this.#database.open) return;
     try {
-      this.database.close();
-      if (this.descriptor !== undefined) closeSync(this.descriptor);
-      if (!this.prompted) guarded(this.site, () => rmSync(this.folder, { recursive: true, force: true }));
+      this.#database.close();
+      if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+      if (!this.#prompted) guarded(this.#site, () => rmSync(this.folder, { recursive: true, force: true }));
     } finally {
-      this.lock.release();
+      this.#lock.release();
     }
   }
 
-  private select(clause: string, ...values: unknown[]): Entry[] {
-    return guarded(this.site, () => [...selectEntries(this.database, clause, ...values)]);
+  #select(clause: string, ...values: unknown[]): Entry[] {
+    return guarded(this.#site, () => [...selectEntries(this.#database, clause, ...values)]);
   }
 
-  private durably(commit: () => void): void {
-    if (this.descriptor === undefined) this.syncCreation();
-    this.database.exec("PRAGMA synchronous = FULL");
+  #durably(commit: () => void): void {
+    if (this.#descriptor === undefined) this.#syncCreation();
+    this.#database.exec("PRAGMA synchronous = FULL");
     try {
       commit();
     } finally {
-      this.database.exec("PRAGMA synchronous = NORMAL");
+      this.#database.exec("PRAGMA synchronous = NORMAL");
     }
   }
 
   /** SQLite syncs only its log, which is no use if the database's header or the folders above it are lost. */
-  private syncCreation(): void {
-    this.descriptor = openSync(this.site.database, "r");
-    fsyncSync(this.descriptor);
+  #syncCreation(): void {
+    this.#descriptor = openSync(this.#site.database, "r");
+    fsyncSync(this.#descriptor);
     for (let level = 0, folder = this.folder; level < FOLDERS_TO_SYNC; level += 1, folder = dirname(folder)) {
       const descriptor = openSync(folder, "r");
       // Some file systems cannot sync a folder.
@@ -162,17 +162,17 @@ class SqliteLedger implements Ledger {
     }
   }
 
-  private turnEndedBy({ seq }: Entry): Iterable<Entry> {
+  #turnEndedBy({ seq }: Entry): Iterable<Entry> {
     const prompt = "SELECT max(seq) FROM entries WHERE mark = 'prompt' AND seq < :seq";
-    return selectEntries(this.database, `WHERE seq BETWEEN (${prompt}) AND :seq ORDER BY seq`, { seq });
+    return selectEntries(this.#database, `WHERE seq BETWEEN (${prompt}) AND :seq ORDER BY seq`, { seq });
   }
 
-  private log(lines: () => string): void {
-    bestEffort(() => appendFileSync(this.site.log, lines(), { mode: PRIVATE_FILE }));
+  #log(lines: () => string): void {
+    bestEffort(() => appendFileSync(this.#site.log, lines(), { mode: PRIVATE_FILE }));
   }
 
-  private record(entries: () => Iterable<Entry>): void {
-    const { record } = this.site;
+  #record(entries: () => Iterable<Entry>): void {
+    const { record } = this.#site;
     bestEffort(() => {
       mkdirSync(dirname(record), PRIVATE_FOLDER);
       const heading = existsSync(record) ? "" : transcriptHeading(this.session, this.workspace);

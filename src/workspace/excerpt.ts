@@ -65,14 +65,14 @@ class Page {
   readonly lines: string[] = [];
   shortened = false;
   full = false;
-  private readonly wanted: Wanted;
-  private number = 1;
-  private begun = false;
-  private line = "";
-  private weight = 0;
+  readonly #wanted: Wanted;
+  #number = 1;
+  #begun = false;
+  #line = "";
+  #weight = 0;
 
   constructor(wanted: Wanted) {
-    this.wanted = wanted;
+    this.#wanted = wanted;
   }
 
   add(text: string): void {
@@ -80,39 +80,39 @@ class Page {
     while (from < text.length) {
       const feed = text.indexOf("\n", from);
       const to = feed < 0 ? text.length : feed;
-      if (this.isWanted()) this.line += text.slice(from, to);
-      this.begun = true;
-      if (feed >= 0) this.endLine();
-      else if (this.isWanted() && this.line.length > LIMITS.read) this.keep(this.line);
+      if (this.#isWanted()) this.#line += text.slice(from, to);
+      this.#begun = true;
+      if (feed >= 0) this.#endLine();
+      else if (this.#isWanted() && this.#line.length > LIMITS.read) this.#keep(this.#line);
       from = to + 1;
     }
   }
 
   /** Returns how many lines there were. */
   end(): number {
-    if (this.begun) this.endLine();
-    return this.number - 1;
+    if (this.#begun) this.#endLine();
+    return this.#number - 1;
   }
 
-  private isWanted(): boolean {
-    return !this.full && this.number >= this.wanted.first;
+  #isWanted(): boolean {
+    return !this.full && this.#number >= this.#wanted.first;
   }
 
-  private endLine(): void {
-    if (this.isWanted()) this.keep(this.line.endsWith("\r") ? this.line.slice(0, -1) : this.line);
-    this.line = "";
-    this.begun = false;
-    this.number += 1;
+  #endLine(): void {
+    if (this.#isWanted()) this.#keep(this.#line.endsWith("\r") ? this.#line.slice(0, -1) : this.#line);
+    this.#line = "";
+    this.#begun = false;
+    this.#number += 1;
   }
 
-  private keep(line: string): void {
-    const room = Math.min(this.wanted.room, LIMITS.read);
-    const margin = weightOf(numberLine(this.number, "\n"));
-    this.weight += margin + weightOf(line);
-    const fits = this.weight <= room;
+  #keep(line: string): void {
+    const room = Math.min(this.#wanted.room, LIMITS.read);
+    const margin = weightOf(numberLine(this.#number, "\n"));
+    this.#weight += margin + weightOf(line);
+    const fits = this.#weight <= room;
     this.shortened = !fits && this.lines.length === 0;
     if (fits) this.lines.push(line);
     if (this.shortened) this.lines.push(headWithin(line, room - margin));
-    this.full = !fits || this.lines.length >= this.wanted.count;
+    this.full = !fits || this.lines.length >= this.#wanted.count;
   }
 }

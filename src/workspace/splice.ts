@@ -76,47 +76,48 @@ function withoutSharedEnds(old: string, { from, to, text }: Splice): Splice {
 class Cursor {
   readonly text: string;
   readonly encoding: Encoding;
-  private readonly bytes: Buffer;
-  private readonly lineEnds: string[];
+  readonly #bytes: Buffer;
+  readonly #lineEnds: string[];
   /** The text is its bytes exactly: UTF-8 throughout, with bare line feeds. */
-  private readonly isPlain: boolean;
-  private offset = 0;
-  private line = 0;
-  private byte: number;
+  readonly #isPlain: boolean;
+  #offset = 0;
+  #line = 0;
+  #byte: number;
 
   constructor(bytes: Buffer) {
     const decoded = decode(bytes);
     this.text = withLineFeeds(decoded);
     this.encoding = encodingOf(bytes);
-    this.bytes = bytes;
-    this.isPlain = this.text.length === decoded.length && this.encoding.name === "utf8" && isUtf8(bytes);
-    this.lineEnds = this.isPlain ? [] : (decoded.match(/\r?\n/g) ?? []);
-    this.byte = this.encoding.bom.length;
+    this.#bytes = bytes;
+    this.#isPlain = this.text.length === decoded.length && this.encoding.name === "utf8" && isUtf8(bytes);
+    this.#lineEnds = this.#isPlain ? [] : (decoded.match(/\r?\n/g) ?? []);
+    this.#byte = this.encoding.bom.length;
   }
 
   /** Returns the place among the bytes. */
   moveTo(offset: number): number {
-    const passed = this.text.slice(this.offset, offset);
-    if (this.isPlain) this.byte += Buffer.byteLength(passed);
+    const passed = this.text.slice(this.#offset, offset);
+    if (this.#isPlain) this.#byte += Buffer.byteLength(passed);
     else
       for (const piece of passed.match(/[^\n\ufffd]+|[\n\ufffd]/g) ?? []) {
-        this.byte += this.widthOf(piece === "\n" ? this.lineEnd() : piece);
-        if (piece === "\n") this.line += 1;
+        this.#byte += this.#widthOf(piece === "\n" ? this.lineEnd() : piece);
+        if (piece === "\n") this.#line += 1;
       }
-    this.offset = offset;
-    return this.byte;
+    this.#offset = offset;
+    return this.#byte;
   }
 
   lineEnd(): string {
-    return this.lineEnds[this.line] ?? this.lineEnds.at(-1) ?? "\n";
+    return this.#lineEnds[this.#line] ?? this.#lineEnds.at(-1) ?? "\n";
   }
 
-  private widthOf(piece: string): number {
+  #widthOf(piece: string): number {
     if (this.encoding.name !== "utf8") return encode(piece, this.encoding).length;
     if (piece !== UNDECODED) return Buffer.byteLength(piece);
     // One U+FFFD stands for up to three bytes that began a character and did not finish it.
     const standsFor = (width: number): boolean =>
-      this.byte + width <= this.bytes.length && this.bytes.toString("utf8", this.byte, this.byte + width) === UNDECODED;
+      this.#byte + width <= this.#bytes.length &&
+      this.#bytes.toString("utf8", this.#byte, this.#byte + width) === UNDECODED;
     return [3, 2].find(standsFor) ?? 1;
   }
 }

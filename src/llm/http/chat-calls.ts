@@ -7,19 +7,19 @@ import { addPart, type WireCall } from "./wire.ts";
 /** Follows JSON as it streams, to know when its outermost object has closed. */
 class Nesting {
   closed = false;
-  private depth = 0;
-  private inString = false;
-  private escaped = false;
+  #depth = 0;
+  #inString = false;
+  #escaped = false;
 
   add(piece: string): void {
     for (let at = 0; at < piece.length; at += 1) {
       const character = piece[at];
-      if (this.escaped) this.escaped = false;
-      else if (character === "\\") this.escaped = true;
-      else if (character === '"') this.inString = !this.inString;
-      else if (!this.inString && (character === "{" || character === "}")) {
-        this.depth += character === "{" ? 1 : -1;
-        this.closed = this.depth <= 0;
+      if (this.#escaped) this.#escaped = false;
+      else if (character === "\\") this.#escaped = true;
+      else if (character === '"') this.#inString = !this.#inString;
+      else if (!this.#inString && (character === "{" || character === "}")) {
+        this.#depth += character === "{" ? 1 : -1;
+        this.closed = this.#depth <= 0;
       }
     }
   }
@@ -34,13 +34,13 @@ export interface ChatCall extends WireCall {
 
 export class ChatCalls {
   readonly all: ChatCall[] = [];
-  private readonly byIndex = new Map<unknown, ChatCall>();
-  private readonly byId = new Map<string, ChatCall>();
-  private readonly offered: readonly string[];
+  readonly #byIndex = new Map<unknown, ChatCall>();
+  readonly #byId = new Map<string, ChatCall>();
+  readonly #offered: readonly string[];
 
   /** `offered` are the names of the request's tools. */
   constructor(offered: readonly string[]) {
-    this.offered = offered;
+    this.#offered = offered;
   }
 
   /** Returns the text that the fragment added. */
@@ -50,10 +50,10 @@ export class ChatCalls {
     const piece = isObject(given) ? JSON.stringify(given) : textOf(given);
     if (!id && !name && !piece && !fragment.extra_content) return "";
     // Some proxies end a streamed call by sending all of it again, and it must not run twice.
-    const earlier = this.byId.get(id);
+    const earlier = this.#byId.get(id);
     if (earlier?.nesting.closed && earlier.name === name && earlier.arguments === piece) return "";
 
-    const call = this.continued(fragment.index, id, name, piece) ?? this.open();
+    const call = this.#continued(fragment.index, id, name, piece) ?? this.#open();
     call.id ||= id;
     // A name may come again with every fragment, or in pieces before the arguments.
     const addedName = name !== call.name && !(call.name && call.arguments) ? name : "";
@@ -61,20 +61,20 @@ export class ChatCalls {
     call.arguments += piece;
     call.nesting.add(piece);
     if (fragment.extra_content) call.fields = { extra_content: fragment.extra_content };
-    this.byIndex.set(fragment.index, call);
-    if (id) this.byId.set(id, call);
+    this.#byIndex.set(fragment.index, call);
+    if (id) this.#byId.set(id, call);
     return addedName + piece;
   }
 
-  private open(): ChatCall {
+  #open(): ChatCall {
     const call = { id: "", name: "", arguments: "", nesting: new Nesting(), fields: {} };
     addPart(this.all, call);
     return call;
   }
 
   /** The call that a fragment goes on with, unless it starts one. */
-  private continued(index: unknown, id: string, name: string, piece: string): ChatCall | undefined {
-    const known = typeof index === "number" ? this.byIndex.get(index) : (this.byId.get(id) ?? this.all.at(-1));
+  #continued(index: unknown, id: string, name: string, piece: string): ChatCall | undefined {
+    const known = typeof index === "number" ? this.#byIndex.get(index) : (this.#byId.get(id) ?? this.all.at(-1));
     if (!name) {
       // Some proxies give each fragment a new index, so bare arguments go on with a call that is still open.
       const last = this.all.at(-1);
@@ -84,7 +84,7 @@ export class ChatCalls {
     // Ollama and Gemini send every call at index 0, so a name with a new id starts a new call.
     if (id && known.id && id !== known.id) return undefined;
     // A call may have no arguments, so one tool's name after another's is no piece of it.
-    if (name !== known.name && [name, known.name].every((each) => this.offered.includes(each))) return undefined;
+    if (name !== known.name && [name, known.name].every((each) => this.#offered.includes(each))) return undefined;
     // With no new id to go by, so does a name that comes after whole arguments, unless it only repeats the call's head.
     const isRepeat = name === known.name && !piece.trim() && id === known.id && id !== "";
     return known.nesting.closed && !isRepeat ? undefined : known;

@@ -23,16 +23,16 @@ const partsText = (parts: unknown): string =>
     .join("");
 
 export class ResponsesReader implements ReplyReader {
-  private readonly emit: Emit;
-  private readonly cap: number;
-  private readonly streamed = { text: "", reasoning: "" };
+  readonly #emit: Emit;
+  readonly #cap: number;
+  readonly #streamed = { text: "", reasoning: "" };
   /** Only these hold a reasoning item's final encrypted content. */
-  private readonly doneItems: JsonObject[] = [];
-  private response?: JsonObject;
+  readonly #doneItems: JsonObject[] = [];
+  #response?: JsonObject;
 
   constructor(emit: Emit, cap: number) {
-    this.emit = emit;
-    this.cap = cap;
+    this.#emit = emit;
+    this.#cap = cap;
   }
 
   add(event: JsonObject): boolean {
@@ -40,30 +40,30 @@ export class ResponsesReader implements ReplyReader {
     const channel = CHANNELS.get(event.type);
     const text = textOf(event.delta);
     if (channel && text) {
-      if (channel !== "call") this.streamed[channel] += text;
-      this.emit({ type: "delta", channel, text });
+      if (channel !== "call") this.#streamed[channel] += text;
+      this.#emit({ type: "delta", channel, text });
     }
-    if (event.type === "response.output_item.done") addPart(this.doneItems, objectOf(event.item));
-    if (ENDINGS.includes(event.type)) this.end(objectOf(event.response), event.type === "response.failed");
-    else if (Array.isArray(event.output)) this.end(event, false);
+    if (event.type === "response.output_item.done") addPart(this.#doneItems, objectOf(event.item));
+    if (ENDINGS.includes(event.type)) this.#end(objectOf(event.response), event.type === "response.failed");
+    else if (Array.isArray(event.output)) this.#end(event, false);
     return this.finished();
   }
 
   finished(): boolean {
-    return this.response !== undefined;
+    return this.#response !== undefined;
   }
 
   reply(): WireReply {
-    const response = this.response ?? {};
+    const response = this.#response ?? {};
     const itemsOf = (type: string): JsonObject[] => {
       const isWanted = (item: JsonObject): boolean => item.type === type;
-      const [done, listed] = [this.doneItems.filter(isWanted), objectsOf(response.output).filter(isWanted)];
+      const [done, listed] = [this.#doneItems.filter(isWanted), objectsOf(response.output).filter(isWanted)];
       return done.length >= listed.length ? done : listed;
     };
     const [messages, thoughts] = [itemsOf("message"), itemsOf("reasoning")];
     const usage = countsOf(objectOf(response.usage));
     // llama-server calls a reply completed even when the cap ended it.
-    const truncated = response.status === "incomplete" || usage?.output_tokens === this.cap;
+    const truncated = response.status === "incomplete" || usage?.output_tokens === this.#cap;
     const calls = itemsOf("function_call").map((item) => ({
       id: textOf(item.call_id),
       name: textOf(item.name),
@@ -73,9 +73,9 @@ export class ResponsesReader implements ReplyReader {
     const reasoning = thoughts.filter((item) => item.encrypted_content || partsText(item.content));
     const phase = messages.at(-1)?.phase ?? undefined;
     return {
-      text: messages.map((item) => partsText(item.content)).join("\n\n") || this.streamed.text,
+      text: messages.map((item) => partsText(item.content)).join("\n\n") || this.#streamed.text,
       reasoning:
-        thoughts.map((item) => partsText(item.content) || partsText(item.summary)).join("") || this.streamed.reasoning,
+        thoughts.map((item) => partsText(item.content) || partsText(item.summary)).join("") || this.#streamed.reasoning,
       calls: callsOf(calls, truncated),
       truncated,
       usage,
@@ -83,12 +83,12 @@ export class ResponsesReader implements ReplyReader {
     };
   }
 
-  private end(response: JsonObject, failed: boolean): void {
+  #end(response: JsonObject, failed: boolean): void {
     if (failed || response.error || response.status === "failed")
       throw new Refusal({ error: response.error ?? "the response failed" });
     if (objectOf(response.incomplete_details).reason === "content_filter")
       throw new Refusal("its content filter stopped the reply", 400);
-    this.response = response;
+    this.#response = response;
   }
 }
 
