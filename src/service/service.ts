@@ -34,7 +34,7 @@ export async function startService(home: string, log: (text: string) => void): P
   return service;
 }
 
-export class Service {
+class Service {
   /** Resolves once it has stopped, and its clients have heard so. */
   readonly ended: Promise<void>;
   readonly #home: string;

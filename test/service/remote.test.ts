@@ -125,11 +125,12 @@ test("a device reconnects after a restart, but not to another certificate", asyn
 
 test("connect names a pairing file that is missing or is something else", async () => {
   const t = await serviceWorld();
-  t.files({ "other.json": "{}" });
-  for (const name of ["other.json", "missing.json"]) {
+  t.files({ "other.json": "{}", "cut.json": "{" });
+  const faults = { "other.json": "no `address`", "cut.json": "not valid JSON", "missing.json": "does not exist" };
+  for (const [name, fault] of Object.entries(faults)) {
     expect(await t.cli(["connect", "--config", name])).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining(name),
+      stderr: expect.stringMatching(`${name} .*${fault}`),
     });
   }
 });

@@ -21,13 +21,20 @@ export type Pairing = z.infer<typeof Pairing>;
 const CONNECT_MS = 10_000;
 
 export function readPairing(path: string): Pairing {
+  const refusal = (fault: string): TurnstileError =>
+    new TurnstileError("config", `${path} ${fault}. \`turnstile pair\`, on the service's machine, writes one.`);
   const text = readSettingsFile(path);
+  if (text === undefined) throw refusal("does not exist");
+  let value: unknown;
   try {
-    return Pairing.parse(JSON.parse(text ?? ""));
+    value = JSON.parse(text);
   } catch {
-    const fault = text === undefined ? "does not exist" : "is not a pairing file";
-    throw new TurnstileError("config", `${path} ${fault}. \`turnstile pair\`, on the service's machine, writes one.`);
+    // The parser's own message may quote the token.
+    throw refusal("is not valid JSON, as a pairing file is");
   }
+  const { data, error } = Pairing.safeParse(value);
+  if (!data) throw refusal(`is not a pairing file: it has no \`${String(error.issues[0]?.path[0] ?? "address")}\``);
+  return data;
 }
 
 export function reachRemotely(pairing: Pairing): Reach {
