@@ -45,5 +45,5 @@ function read(path: string, isProjects: boolean, settings: Settings): string {
   if (isProjects && (zone === "outside" || secret))
     throw new Error("it links to a secret, or out of the workspace. Copy the text in.");
   if (statSync(path).size > LIMITS.settingsFile) throw new Error("it is over the limit of 1 MiB. Shorten it.");
-  return printable(decode(readFileSync(path))).trim();
+  return printable(decode(readFileSync(path)).replace(/\r\n?/g, "\n")).trim();
 }

@@ -198,6 +198,14 @@ describe("what a prompt brings with it", () => {
     expect(await client.turn("read src/absent.js")).toMatchObject({ outcome: "failed", by: "runtime" });
   });
 
+  test.each(["\r\n", "\r"])("AGENTS.md with %j for line ends keeps its lines", async (end) => {
+    const core = await createCore();
+    core.world.files({ "AGENTS.md": `One.${end}Two.` });
+    core.play([say("Hello.")]);
+    await (await core.open()).turn("hi");
+    expect(core.requests[0].system).toContain("One.\nTwo.");
+  });
+
   test("AGENTS.md joins the system prompt, cut to its share, and a change to it breaks no session's cache", async () => {
     const core = await createCore(STRICT);
     core.world.files({ "AGENTS.md": `Prefer medlars.\n${"And more. ".repeat(2000)}`, "CLAUDE.md": "Prefer pears." });
