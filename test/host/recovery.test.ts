@@ -64,7 +64,7 @@ test("a write that a crash left unreported is found by its hashes, and can be un
   cut.append(entries.slice(0, entries.findIndex(({ kind }) => kind === "started") + 1), { sync: false });
   for (const ledger of [cut, whole]) ledger.close();
 
-  const client = await core.open({}, { target: { id: cut.session } });
+  const client = await core.open({}, { target: { id: cut.session }, history: false });
   expect(client.opened.warnings[0]).toContain("interrupted");
   expect((await client.ask("session.undo")).paths).toEqual(["note.txt"]);
   expect(core.world.exists("note.txt")).toBe(false);
