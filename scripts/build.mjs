@@ -30,7 +30,9 @@ const { outputFiles, metafile } = await build({
   minifyWhitespace: true,
   write: false,
 });
-const [{ contents: program }] = outputFiles;
+// One character past ASCII doubles the size of the string that V8 reads. esbuild escapes all but those in patterns.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const program = outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped);
 writeFileSync("dist/program.cjs", program);
 writeFileSync("dist/NOTICES.txt", noticesFor(Object.keys({ ...metafile.inputs, ...worker.metafile.inputs })));
 

@@ -31,6 +31,6 @@ function saveCache(script: Script): void {
 }
 
 const cachedData = readCache();
-const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
+const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 if (!cachedData || script.cachedDataRejected) process.on("exit", (code) => code === 0 && saveCache(script));
 script.runInThisContext()(createRequire(filename), filename);

@@ -123,8 +123,8 @@ export class LiveSession implements Ports {
       const stateKey = state ? `${state.work} ${state.step} ${state.evidence}` : "";
       if (state && stateKey !== lastState) this.publish(state);
       lastState = stateKey;
+      const statusKey = `${activityOf(this.actor)} ${questionOf(this, this.actor)?.id}`;
       // The context's size and the plan are news once a round.
-      const statusKey = `${activityOf(this.actor)} ${questionOf(this, this.actor)?.id} ${this.journal.state.turn?.rounds}`;
       const isNews = statusKey !== lastStatus || state?.step === "streaming";
       lastStatus = statusKey;
       if (isNews) this.announce();
