@@ -81,7 +81,7 @@ export function receiptOf(result: TurnResult): string[] {
     cited(false) && `Unverified: ${cited(false)}`,
     Boolean(result.shown?.length) && `No line cited. The model was shown: ${result.shown?.join(", ")}`,
     outcome === "answered" && !result.grounded && "Not grounded: nothing was read for this answer",
-    result.truncated && "Cut off: the answer reached max_output_tokens",
+    result.truncated && "Cut off: the answer reached max_output_tokens, or kept repeating itself",
     usage.requests > 0 &&
       `Tokens: ${count(usage.input_tokens)} in (${count(usage.cached_tokens)} cached), ${count(usage.output_tokens)} out, ` +
         counted(usage.requests, "request"),

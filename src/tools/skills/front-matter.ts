@@ -1,6 +1,6 @@
 /**
  * Reads a SKILL.md. Much published front matter is not valid YAML, or not meant as YAML reads it (`Use for: x`,
- * `issue #12`), so each field is read alone, and only a quoted value goes to the YAML parser.
+ * `ticket #12`), so each field is read alone, and only a quoted value goes to the YAML parser.
  */
 import { splitLines } from "../../workspace/text.ts";
 

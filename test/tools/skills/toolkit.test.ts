@@ -21,7 +21,7 @@ async function withSkills(project: Record<string, string>, user: Record<string, 
 
 test.for([
   ["description: Ship it: tag and push", "Ship it: tag and push"],
-  ["description: Fixes issue #12 [fast]", "Fixes issue #12 [fast]"],
+  ["description: Fixes ticket #12 [fast]", "Fixes ticket #12 [fast]"],
   ["description: >-\n  folded\n\n  words: two\nlicense: MIT", "folded words: two"],
   ["description: |\n  # one\n  two", "# one two"],
   ["description:\n  on the\n  next lines", "on the next lines"],
