@@ -28,7 +28,7 @@ const { values, positionals } = parseArgs({
     theme: { type: "string", default: "dark" },
     columns: { type: "string", default: "96" },
     rows: { type: "string", default: "32" },
-    threads: { type: "string", default: "1" },
+    threads: { type: "string", default: "2" },
     out: { type: "string", default: join(ROOT, "docs/screenshot.png") },
   },
 });
