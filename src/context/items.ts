@@ -98,6 +98,8 @@ function isNews({ tool, ok, text, refused }: EntryOf<"result">): boolean {
 function endingItems(entry: EntryOf<"ended">, state: SessionState): Item[] {
   const unheard = steeringItems(entry, state);
   const text = wording.endingText(entry.result);
+  // A turn with no model sent nothing, and words in the model's voice are what a small one would copy.
+  if (state.turn?.terms.direct) return [said(entry, "note", text), ...unheard];
   if ((unheard.at(-1) ?? state.window.at(-1))?.message.role !== "assistant") {
     return [...unheard, itemOf(entry, "note", { role: "assistant", text, calls: [] })];
   }

@@ -99,7 +99,8 @@ test("compaction puts no words in the model's mouth, and those of an ending are 
   core.play(() => say(`Noted. ${"so ".repeat(200)}`));
   for (const prompt of ["One.", "Two.", "Three."]) await client.turn(prompt);
   await client.ask("session.compact", { retire: true });
-  await client.turn("read src/soil.js");
+  core.play([new ModelError({ kind: "fatal" }, "broken")]);
+  await client.turn("Fail.");
   core.play([({ messages }) => say(messages.at(-2).text), say("Here.")]);
   expect((await client.turn("Four.")).text).toBe("Here.");
   expect(core.requests[0].messages[0].text).toMatch(/One\.\s+\[.*dealt with.*\s+Two\./);

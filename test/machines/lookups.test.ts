@@ -188,6 +188,12 @@ describe("what a prompt brings with it", () => {
     expect(core.requests[0].fresh).toContain("whole-note");
   });
 
+  test("a turn with no model puts no words in the model's mouth", async () => {
+    const { core, client } = await lookup(STRICT, [say("Twelve.")], "read src/water.js");
+    await client.turn("How many litres was that?");
+    expect(core.requests[0].messages).toMatchObject([{ role: "user", text: expect.stringContaining("bed.area * 12") }]);
+  });
+
   test("the last file and search are read again with no model, after a restart too", async () => {
     const { core } = await lookup(STRICT_UNAIDED, [grep("litresFor"), read("src/water.js"), say("Done.")], "Carry on.");
     await core.restart();
