@@ -1,11 +1,11 @@
 /** Tells a person, on standard error, what a turn is doing and what it did. */
-
+import { gist } from "../domain/excerpt.ts";
 import type { Event, EventOf } from "../protocol/events.ts";
-import type { JsonObject, TurnResult } from "../protocol/values.ts";
+import { subjectOf } from "../protocol/subject.ts";
+import type { TurnResult } from "../protocol/values.ts";
 import { counted } from "../workspace/text.ts";
 import { showProgress, tell } from "./output.ts";
 
-const SUBJECT_KEYS = ["command", "file_path", "pattern", "url", "query", "name", "task_id"];
 const SUBJECT_WIDTH = 100;
 const BAR_WIDTH = 20;
 
@@ -16,12 +16,14 @@ export function createNarrator(): (event: Event) => void {
   return (event) => {
     switch (event.type) {
       case "tool_call":
-        subjects.set(event.id, subjectOf(event.arguments));
+        // The runtime's own searches are given the prompt, which the person has just typed.
+        if (event.by !== "runtime" || !("question" in event.arguments))
+          subjects.set(event.id, gist(subjectOf(event.arguments), SUBJECT_WIDTH));
         return showProgress(`running ${event.tool.replace(/[^\w.-]/g, "")}`);
       case "tool_result": {
         const call = [event.tool, subjects.get(event.id)].filter(Boolean).join(" ");
         subjects.delete(event.id);
-        return tell(`${event.ok ? "·" : "✗"} ${call}${event.summary && ` (${oneLine(event.summary)})`}`);
+        return tell(`${event.ok ? "·" : "✗"} ${call}${event.summary && ` (${gist(event.summary, SUBJECT_WIDTH)})`}`);
       }
       case "request":
         written = 0;
@@ -74,7 +76,7 @@ export function receiptOf(result: TurnResult): string[] {
     changed.length > 0 && `Changed: ${changed.join(", ")}`,
     ...commands.map(
       ({ command, exit_code }) =>
-        `Ran: ${oneLine(command)} (${exit_code === null ? "did not finish" : `exit ${exit_code}`})`,
+        `Ran: ${gist(command, SUBJECT_WIDTH)} (${exit_code === null ? "did not finish" : `exit ${exit_code}`})`,
     ),
     check !== "skipped" && `Check: ${check}`,
     cited(true) && `Verified: ${cited(true)}`,
@@ -87,15 +89,6 @@ export function receiptOf(result: TurnResult): string[] {
         counted(usage.requests, "request"),
   ];
   return lines.flatMap((line) => line || []);
-}
-
-function subjectOf(args: JsonObject): string {
-  return oneLine(SUBJECT_KEYS.map((key) => args[key]).find((value) => typeof value === "string") ?? "");
-}
-
-function oneLine(text: string): string {
-  const flat = text.slice(0, SUBJECT_WIDTH).replace(/\s+/g, " ").trim();
-  return text.length > SUBJECT_WIDTH ? `${flat}…` : flat;
 }
 
 /** `toLocaleString` would load ICU's number data, which takes longer than a round. */

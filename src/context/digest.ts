@@ -2,6 +2,7 @@
 import { addressOf } from "../domain/entries.ts";
 import { gist, headWithin, weightOf } from "../domain/excerpt.ts";
 import type { Item, SessionState } from "../domain/state.ts";
+import { subjectOf } from "../protocol/subject.ts";
 import { BYTES_PER_TOKEN, estimate } from "./size.ts";
 
 const INDEX_LINES = 6;
@@ -15,9 +16,7 @@ export const INDEX = 0.2;
 export function indexAfter(index: readonly string[], retired: readonly Item[]): string[] {
   const prompts = retired.filter(({ kind }) => kind === "prompt");
   const calls = retired.flatMap(({ message }) => (message.role === "assistant" ? message.calls : []));
-  const named = calls
-    .slice(-3)
-    .map(({ tool, arguments: input }) => gist(`${tool} ${Object.values(input)[0] ?? ""}`, 40));
+  const named = calls.slice(-3).map(({ tool, arguments: input }) => gist(`${tool} ${subjectOf(input)}`, 40));
   const lines = [
     ...prompts.map(({ id, message }) => `Prompt "${gist(message.text, 50)}" ${addressOf(id)}`),
     ...(calls.length > 0 ? [`Calls (${calls.length}), the last: ${named.join("; ")}`] : []),

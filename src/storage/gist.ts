@@ -1,14 +1,9 @@
 /** A call in one line, for logs and transcripts. */
-
 import { gist } from "../domain/excerpt.ts";
 import type { ToolCall } from "../domain/model.ts";
+import { subjectOf } from "../protocol/subject.ts";
 
-/** The arguments that say what a call is about. The others are its bulk or its options. */
-const SUBJECTS = ["file_path", "command", "pattern", "path", "query", "url", "question", "source", "task_id", "name"];
-
-export function gistOf(call: ToolCall): string {
-  const subjects = SUBJECTS.map((name) => call.arguments[name]).filter((value) => typeof value === "string");
-  const hasArguments = Object.keys(call.arguments).length > 0;
-  const about = subjects.join(" ") || (hasArguments ? JSON.stringify(call.arguments) : "");
-  return gist(`${call.tool} ${about}`, 300);
+export function gistOf({ tool, arguments: input }: ToolCall): string {
+  const about = subjectOf(input) || (Object.keys(input).length > 0 ? JSON.stringify(input) : "");
+  return gist(`${tool} ${about}`, 300);
 }
