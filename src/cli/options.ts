@@ -5,7 +5,8 @@ import type { Target } from "../protocol/commands.ts";
 import { ApprovalMode, type Flags, type Launch, Mode } from "../protocol/values.ts";
 
 /** Every command's flags, as commander gives them. */
-export interface Options extends Flags, Choices {
+export interface Options extends Omit<Flags, "max_iterations" | "mcp_servers">, Choices {
+  maxIterations?: number;
   yolo?: boolean;
   mode?: Mode;
   continue?: boolean;
@@ -100,7 +101,7 @@ export function launchOf(options: Options): Launch {
   return {
     cwd: process.cwd(),
     env: { ...process.env } as Launch["env"],
-    flags: { profile, model, approval, workspace, config, pull, check, allow, maxIterations },
+    flags: { profile, model, approval, workspace, config, pull, check, allow, max_iterations: maxIterations },
   };
 }
 

@@ -63,7 +63,7 @@ export function readSources(launch: Launch): Sources {
     { source: "the environment", base: launch.cwd, config: configFromEnv(launch.env) },
   ];
   layers.push({ source: "the flags", base: launch.cwd, config: configFromFlags(launch.flags, merge(layers)) });
-  const { mcpServers } = launch.flags;
+  const mcpServers = launch.flags.mcp_servers;
   const editorsMcp = mcpServers && { path: "the editor's settings", text: JSON.stringify({ mcpServers }) };
   const mcpFiles = [usersMcp, trusted ? mcp : undefined, editorsMcp].filter((file) => file !== undefined);
   return { home, workspace, decisions, layers, mcpFiles, untrusted: trusted ? [] : files, warnings };
@@ -103,11 +103,11 @@ function userLayer(launch: Launch): Layer {
 }
 
 /** `--allow` adds to the rules of the files. */
-function configFromFlags({ approval, check, maxIterations, pull, allow }: Flags, earlier: Config): Config {
+function configFromFlags({ approval, check, max_iterations, pull, allow }: Flags, earlier: Config): Config {
   const given = {
     approval,
     check,
-    max_iterations: maxIterations,
+    max_iterations,
     pull,
     allow: allow && [...(earlier.allow ?? []), ...allow],
   };

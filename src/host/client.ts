@@ -66,10 +66,10 @@ export function connectionTo(registry: Registry, store: Store): Connection {
       live.noteAttendance();
       if (interactive && activityOf(live.actor) === "idle")
         void live.rig.prepareTools().then(() => warm(live, live.lifetime.signal));
-      // A person who joins a running turn has missed its last change of state.
+      // A person who joins a running turn has missed its last change of state, and the start of the reply.
       const turn = interactive ? turnOf(live.actor) : undefined;
       const state = turn && stateOf(turn);
-      if (state) deliver({ session: live.id, event: state });
+      if (state) for (const event of [state, ...live.hub.draft]) deliver({ session: live.id, event });
       const envelopes = entries.flatMap((entry) =>
         eventsOf(entry).map((event) => ({ session: live.id, seq: entry.seq, event })),
       );
@@ -95,7 +95,11 @@ export function connectionTo(registry: Registry, store: Store): Connection {
   const handlers: Handlers = {
     "session.open": open,
     "session.close": ({ session }) => done(detach(session)),
-    "session.list": ({ launch }) => ({ sessions: store.list(workspaceOf(launch)) }),
+    "session.list": ({ launch }) => {
+      const running = registry.open.filter(({ actor }) => activityOf(actor) === "running").map(({ id }) => id);
+      const sessions = store.list(workspaceOf(launch));
+      return { sessions: sessions.map((each) => ({ ...each, running: running.includes(each.id) })) };
+    },
     "session.fork": ({ session }) => ({ session: store.fork(store.expand(session)) }),
     "session.delete": async ({ session }) => {
       const id = store.expand(session);
@@ -126,8 +130,8 @@ export function connectionTo(registry: Registry, store: Store): Connection {
       paths: await (await browse()).findFiles(hold(session)[0].rig.settings, query),
     }),
     "files.view": async ({ session, path }) => (await browse()).viewFile((await fresh(session)).rig.settings, path),
-    "history.list": ({ session }) => ({ prompts: promptsOf(session).list() }),
-    "history.add": ({ session, text }) =>
+    "prompts.list": ({ session }) => ({ prompts: promptsOf(session).list() }),
+    "prompts.add": ({ session, text }) =>
       done(promptsOf(session).add(redact(text, hold(session)[0].rig.settings.secrets))),
 
     "setup.inspect": async ({ launch }) => (await setup()).inspectSetup(launch),

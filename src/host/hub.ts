@@ -19,6 +19,7 @@ export class Hub {
   readonly #session: string;
   /** With the warnings that each has heard, so that none is repeated turn after turn. */
   readonly #attached = new Map<Attachment, Set<string>>();
+  #draft: Event[] = [];
 
   constructor(session: string) {
     this.#session = session;
@@ -32,6 +33,11 @@ export class Hub {
     return [...this.#attached.keys()].some(({ interactive }) => interactive);
   }
 
+  /** The model request under way and what it has streamed, for a client that was not there. */
+  get draft(): Event[] {
+    return redactDeep(this.#draft, this.secrets);
+  }
+
   add(attachment: Attachment, heard: readonly string[]): void {
     this.#attached.set(attachment, new Set(heard));
   }
@@ -42,6 +48,7 @@ export class Hub {
 
   /** A durable event has a `seq`, and its entry has lost its secrets already. */
   publish = (event: Event, seq?: number): void => {
+    this.#draft = draftAfter(this.#draft, event);
     const envelope = { session: this.#session, seq, event: seq ? event : redactDeep(event, this.secrets) };
     for (const attachment of this.#attached.keys()) attachment.deliver(seenBy(attachment, envelope));
   };
@@ -54,6 +61,16 @@ export class Hub {
       heard.add(text);
     }
   }
+}
+
+function draftAfter(draft: Event[], event: Event): Event[] {
+  if (event.type === "request") return [event];
+  if (event.type === "reply" || event.type === "retry" || event.type === "result") return [];
+  if (event.type !== "delta") return draft;
+  // One event a channel, with the one being written last.
+  const earlier = draft.find((each) => each.type === "delta" && each.channel === event.channel);
+  const text = (earlier?.type === "delta" ? earlier.text : "") + event.text;
+  return [...draft.filter((each) => each !== earlier), { ...event, text }];
 }
 
 /** Between turns, another client's `review` must not hide that this one's next turn asks nothing. */

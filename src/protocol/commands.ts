@@ -15,6 +15,10 @@ const method = <Shape extends z.ZodRawShape, Result extends z.ZodType>(params: S
 export const Target = z.union([z.enum(["new", "latest", "waiting"]), z.object({ id: z.string() })]);
 export type Target = z.infer<typeof Target>;
 
+/** `running`: this host has a turn of it under way. */
+export const ListedSession = SessionSummary.extend({ running: z.boolean() });
+export type ListedSession = z.infer<typeof ListedSession>;
+
 export const Topic = z.enum(["status", "diff", "last", "anchors", "skills", "mcp", "memory", "tasks"]);
 export type Topic = z.infer<typeof Topic>;
 
@@ -52,7 +56,7 @@ export const commands = {
   /** Detaches. In a service, the session's turn and tasks go on. */
   "session.close": method({ session }, Done),
   /** Newest first, in the launch's workspace. */
-  "session.list": method({ launch: Launch }, z.object({ sessions: z.array(SessionSummary) })),
+  "session.list": method({ launch: Launch }, z.object({ sessions: z.array(ListedSession) })),
   "session.fork": method({ session }, z.object({ session })),
   "session.delete": method({ session }, Done),
   /** Holds for the rest of the session. Null turns `check` off, and resets `effort`. */
@@ -108,8 +112,8 @@ export const commands = {
   /** A text file for the person's eyes only: the model does not see it. */
   "files.view": method({ session, path: z.string() }, Display),
   /** The workspace's earlier prompts, oldest first. */
-  "history.list": method({ session }, z.object({ prompts: z.array(z.string()) })),
-  "history.add": method({ session, text: z.string() }, Done),
+  "prompts.list": method({ session }, z.object({ prompts: z.array(z.string()) })),
+  "prompts.add": method({ session, text: z.string() }, Done),
 
   "setup.inspect": method({ launch: Launch }, Setup),
   /** Saves the choice of an offer or a typed path, downloading first if it must, with `progress` events. */

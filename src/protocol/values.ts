@@ -191,9 +191,9 @@ export const Flags = z.object({
   pull: z.boolean().optional(),
   check: z.string().optional(),
   allow: z.array(z.string()).optional(),
-  maxIterations: z.int().positive().optional(),
+  max_iterations: z.int().positive().optional(),
   /** An editor's own MCP servers, as `.mcp.json` would list them. */
-  mcpServers: z.record(z.string(), JsonObject).optional(),
+  mcp_servers: z.record(z.string(), JsonObject).optional(),
 });
 export type Flags = z.infer<typeof Flags>;
 

@@ -25,7 +25,7 @@ describe("layers", () => {
     };
     expect(place(files).load()).toMatchObject({ maxIterations: 2, retry: { attempts: 7, baseMs: 5 } });
     const { load } = place(files, { TURNSTILE_MAX_ITERATIONS: "3" });
-    expect([load().maxIterations, load({ maxIterations: 4 }).maxIterations]).toEqual([3, 4]);
+    expect([load().maxIterations, load({ max_iterations: 4 }).maxIterations]).toEqual([3, 4]);
   });
 
   test("deny only grows, --allow adds, and an empty --check turns the check off", () => {

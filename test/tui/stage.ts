@@ -70,7 +70,7 @@ export async function createStage(initial: object = {}, given: Replies = {}, siz
     "session.open": () => ({ status, history: [], warnings: [] }),
     "session.list": () => ({ sessions: [] }),
     "session.set": () => ({ status }),
-    "history.list": () => ({ prompts: [] }),
+    "prompts.list": () => ({ prompts: [] }),
     "files.find": () => ({ paths: [] }),
     "setup.inspect": () => ({ workspace: "/garden", models: [], trust: null, check: null }),
     ...given,

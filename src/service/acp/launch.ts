@@ -15,7 +15,7 @@ export function launchFor({ cwd, mcpServers }: NewSessionRequest, launch: Launch
   const entries = mcpServers.map((server) => [server.name, entryOf(server)]);
   return {
     ...launch,
-    flags: { ...launch.flags, workspace, ...(entries.length > 0 && { mcpServers: Object.fromEntries(entries) }) },
+    flags: { ...launch.flags, workspace, ...(entries.length > 0 && { mcp_servers: Object.fromEntries(entries) }) },
   };
 }
 

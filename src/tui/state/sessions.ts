@@ -20,7 +20,7 @@ export function begin(state: State, target: Target): State {
     if (!status) return opened;
     const remembering = request(
       opened,
-      "history.list",
+      "prompts.list",
       { session: status.session },
       {
         done: (later, { prompts }) => ({

@@ -64,5 +64,5 @@ function take(state: State): State {
   const taken = { ...closeMenu(state), editor, completion: undefined, page: undefined, anchor: undefined };
   const text = editor.history.at(-1);
   if (!state.status || state.offline || !text || editor.history === state.editor.history) return taken;
-  return request(taken, "history.add", { session: state.status.session, text });
+  return request(taken, "prompts.add", { session: state.status.session, text });
 }
