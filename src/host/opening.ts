@@ -12,8 +12,8 @@ import { LIMITS } from "../protocol/limits.ts";
 import type { Launch } from "../protocol/values.ts";
 import { directOrder, referencesIn } from "../rules/direct.ts";
 import { GATES } from "../rules/gates.ts";
-import { routeOf } from "../rules/route.ts";
 import { importImage } from "../workspace/images.ts";
+import { routeIn } from "./routing.ts";
 
 const NO_MODEL =
   "This needs a model, and none is set up. Add --pull to download one, run `turnstile models pull`, or pass --model PATH.";
@@ -35,7 +35,8 @@ export async function promptOpening(ports: Ports, launch: Launch, params: Params
   const images = await imagesOf(ports, launch, params);
   const isBare = attachments.length + images.length === 0;
   const order = isBare && GATES[rig.gate].answersDirectly ? directOrder(text, journal.state.anchors) : undefined;
-  const isLookup = mode === "ask" || (mode === "auto" && isBare && !order && routeOf(text) === "lookup");
+  const isRouted = mode === "auto" && isBare && !order;
+  const isLookup = mode === "ask" || (isRouted && (await routeIn(text, rig.settings)) === "lookup");
   if (!rig.model && !order && !isLookup) throw new TurnstileError("usage", NO_MODEL);
 
   const terms = termsOf(ports, { mode, route: isLookup ? "lookup" : "task", direct: order !== undefined });

@@ -38,7 +38,8 @@ const ASKS_ABOUT_CODE = [
   /^how (?:is|are) .+ \w+(?:ed|ilt|ent|ead|tten|set|run|ound)\b/i,
   /^(?:[Hh]ow (?:does|do)|[Ee]xplain how) (?:the|our) [^A-Z]+$/,
 ];
-const ASKS_ABOUT_ONE_WORD = /^(?:(?:how|what) does \w{3,60} (?:work|do|return)|explain \w{3,60})\W{0,3}$/i;
+const ASKS_ABOUT_ONE_NAME =
+  /^(?:(what is|what's)|(?:how|what) does|explain) `?(\w{3,60})[()`]{0,3}(?: work| do| return)?\W{0,3}$/i;
 
 export function routeOf(prompt: string): Route {
   if (prompt.length > LONGEST_QUESTION) return "task";
@@ -51,9 +52,16 @@ export function routeOf(prompt: string): Route {
     : "task";
 }
 
-/** A task is worth scouting when it may name something here. Only the disk can tell whether "tokenize" does. */
+/** The one name that a question is about. Whether that is this workspace's or anyone's, only the disk can tell. */
+export function soleNameIn(prompt: string): string | undefined {
+  const [, whatIs, name] = ASKS_ABOUT_ONE_NAME.exec(prompt.trim()) ?? [];
+  // "What is next?" asks about no function of that name.
+  return whatIs && !namesCode(prompt) ? undefined : name;
+}
+
+/** A task is worth scouting when it may name something here. */
 export function mayNameCode(prompt: string): boolean {
-  return ASKS_ABOUT_ONE_WORD.test(prompt.trim()) || namesCode(prompt);
+  return soleNameIn(prompt) !== undefined || namesCode(prompt);
 }
 
 export function namesCode(prompt: string): boolean {

@@ -1,0 +1,30 @@
+/** Routes a prompt. Its words decide, but of "How does checkout work?" only the workspace can tell what it is about. */
+import type { Settings } from "../domain/settings.ts";
+import type { Route } from "../protocol/values.ts";
+import { namesCode, routeOf, soleNameIn } from "../rules/route.ts";
+import { undenied } from "../tools/files/denied.ts";
+import { listFiles, ripgrep } from "../workspace/ripgrep.ts";
+
+/** No turn has begun yet, so nothing can cancel this wait. */
+const PATIENCE_MS = 2000;
+
+export async function routeIn(prompt: string, settings: Settings): Promise<Route> {
+  const name = soleNameIn(prompt);
+  if (name === undefined) return routeOf(prompt);
+  try {
+    return (await knows(name, settings)) ? "lookup" : "task";
+  } catch {
+    return routeOf(prompt);
+  }
+}
+
+/** A name that is spelt as code need only be there. A plain word is in many a comment, so it must name something. */
+async function knows(name: string, settings: Settings): Promise<boolean> {
+  const scope = { keep: undenied(settings), signal: AbortSignal.timeout(PATIENCE_MS) };
+  const flags = ["--word-regexp", "--ignore-case", "--max-count=20", "--max-columns=240", `--regexp=${name}`];
+  const [{ items: rows }, files] = await Promise.all([ripgrep(settings, flags, scope), listFiles(settings, scope)]);
+  const { nameDefinedBy } = await import("../tools/scout/definitions.ts");
+  const isIt = (other: string | undefined): boolean => other?.toLowerCase() === name.toLowerCase();
+  if (files.some((path) => path.split(/[/.]/).some(isIt))) return true;
+  return rows.some(({ rest }) => namesCode(name) || isIt(nameDefinedBy(rest.trimEnd(), () => "{")));
+}
