@@ -4,7 +4,7 @@ import type { Profile } from "../domain/settings.ts";
 import { TurnstileError } from "../protocol/errors.ts";
 import type { Launch } from "../protocol/values.ts";
 import { PROFILE_VARIABLES, profileFromEnv, variableFor } from "./environment.ts";
-import { type Layer, merge } from "./layers.ts";
+import { ENVIRONMENT, type Layer, merge } from "./layers.ts";
 import { backendOf, type Draft, isServer, looksLikeGguf, resolveProfile } from "./resolve-profile.ts";
 import type { ProfileConfig } from "./schema.ts";
 
@@ -24,7 +24,7 @@ export function chooseProfile(
   const drafts = draftsOf(layers);
   const usual = applyEnvironment(drafts, defaultName(drafts, layers), launch);
   if (flags.profile !== undefined && !drafts.has(flags.profile))
-    throw noSuchProfile("--profile", flags.profile, drafts);
+    throw noSuchProfile(`There is no profile "${flags.profile}"`, drafts);
 
   const recalled = remembered.profile !== undefined && drafts.has(remembered.profile) ? remembered.profile : undefined;
   const lost = remembered.profile !== recalled && remembered.profile !== FROM_FLAG;
@@ -86,8 +86,9 @@ function defaultName(drafts: Drafts, layers: readonly Layer[]): string | undefin
   const layer = layers.findLast(({ config }) => config.default_profile !== undefined);
   const name = layer?.config.default_profile;
   if (!layer || name === undefined) return [...drafts.keys()][0];
-  if (!drafts.has(name)) throw noSuchProfile(`${layer.source}: default_profile`, name, drafts);
-  return name;
+  if (drafts.has(name)) return name;
+  const where = layer.source === ENVIRONMENT ? "TURNSTILE_PROFILE" : `${layer.source}: default_profile`;
+  throw noSuchProfile(`${where} names "${name}", and there is no such profile`, drafts);
 }
 
 /**
@@ -135,10 +136,10 @@ function inheritance(usual: ProfileConfig | undefined, given: ProfileConfig): Pr
   return rest;
 }
 
-function noSuchProfile(where: string, name: string, drafts: Drafts): TurnstileError {
+function noSuchProfile(cause: string, drafts: Drafts): TurnstileError {
   const remedy =
     drafts.size > 0
       ? `Choose from ${[...drafts.keys()].join(", ")}.`
       : "Add one to the config that `turnstile init` writes.";
-  return new TurnstileError("config", `${where} names "${name}", and there is no such profile. ${remedy}`);
+  return new TurnstileError("config", `${cause}. ${remedy}`);
 }

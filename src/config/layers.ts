@@ -10,6 +10,8 @@ import { Config } from "./schema.ts";
 import { readSettingsFile } from "./settings-file.ts";
 import { digestOf, sift, type TextFile } from "./trust.ts";
 
+export const ENVIRONMENT = "the environment";
+
 export interface Layer {
   /** A file's path, or words such as "the environment". */
   source: string;
@@ -60,7 +62,7 @@ export function readSources(launch: Launch): Sources {
       config: decisions.check ? { check: decisions.check } : {},
     },
     { source: path, base: workspace, config: trusted ? config : harmless },
-    { source: "the environment", base: launch.cwd, config: configFromEnv(launch.env) },
+    { source: ENVIRONMENT, base: launch.cwd, config: configFromEnv(launch.env) },
   ];
   layers.push({ source: "the flags", base: launch.cwd, config: configFromFlags(launch.flags, merge(layers)) });
   const mcpServers = launch.flags.mcp_servers;

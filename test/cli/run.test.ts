@@ -121,7 +121,7 @@ test.each([
   ["run --timeout soon x", "seconds"],
   ["run --max-iterations 1.5 x", "whole number"],
   ["run --continue --session a x", "cannot be used with"],
-  ["--profile absent run x", "no such profile"],
+  ["--profile absent run x", 'no profile "absent"'],
   ["approve --json", "approval"],
   ["undo", "nothing to undo"],
   ["explain this", 'no command "explain"'],
