@@ -1,5 +1,6 @@
 /** Gives the charts their steps over one session's ports. */
 import { type Actor, fromPromise, type PromiseActorLogic } from "xstate";
+import { isCheckDue } from "../rules/answers.ts";
 import { phaseOf } from "../rules/gates.ts";
 import { advance } from "./actors/advance.ts";
 import { check, correct, verify } from "./actors/check.ts";
@@ -65,6 +66,7 @@ function turnLogic(ports: Ports): typeof turnChart {
       settle: step(settle),
     },
     guards: {
+      isCheckDue: () => isCheckDue(ports.journal.turn),
       hasCandidates: () => phaseOf(ports.journal.state.turn) !== "search",
       hasEvidence: () => phaseOf(ports.journal.state.turn) === "answer",
     },

@@ -48,7 +48,7 @@ export const turnChart = turnSetup.createMachine({
               initial: "swapping",
               states: {
                 swapping: step("swap", { relieved: "#preparing", insufficient: "retiring" }),
-                retiring: step("retire", { relieved: "#preparing", ended: "#settling" }),
+                retiring: step("retire", { relieved: "#preparing", full: "#failing" }),
               },
             },
 
@@ -62,16 +62,16 @@ export const turnChart = turnSetup.createMachine({
                   transient: "backoff",
                   exhausted: "awaitingRetry",
                   overflow: "#compacting",
-                  ended: "#settling",
+                  fatal: "#failing",
                 }),
                 backoff: { after: { backoff: "streaming" } },
                 awaitingRetry: {
                   exit: "dropQuestion",
-                  always: { guard: "isUnattended", target: "#settling" },
+                  always: { guard: "isUnattended", target: "#failing" },
                   on: {
                     answer: [
                       { guard: { type: "answerIs", params: "retry" }, target: "streaming", actions: "renewRetries" },
-                      { target: "#settling" },
+                      { target: "#failing" },
                     ],
                   },
                 },
@@ -118,6 +118,11 @@ export const turnChart = turnSetup.createMachine({
                 steered: "preparing",
                 ended: "#settling",
               }),
+            },
+
+            failing: {
+              id: "failing",
+              always: [{ guard: "isCheckDue", target: "verifying" }, { target: "#settling" }],
             },
 
             verifying: {

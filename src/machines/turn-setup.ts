@@ -30,7 +30,8 @@ export const turnSetup = setup({
     isUnattended: ({ context }) => !context.attended,
     isStopping: ({ context }) => context.stopping,
     hasTimeout: ({ context }) => context.timeoutMs !== undefined,
-    // These two read the fold, so they are provided with the steps.
+    // These three read the fold, so they are provided with the steps.
+    isCheckDue: () => false,
     hasCandidates: () => false,
     hasEvidence: () => false,
   },

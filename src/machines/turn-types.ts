@@ -65,8 +65,8 @@ export interface Verdicts {
   scout: "ready" | "ended";
   prepare: "fits" | "pressed" | "changed" | "ended";
   swap: "relieved" | "insufficient";
-  retire: "relieved" | "ended";
-  generate: "calls" | "answer" | "transient" | "exhausted" | "overflow" | "ended";
+  retire: "relieved" | "full";
+  generate: "calls" | "answer" | "transient" | "exhausted" | "overflow" | "fatal";
   plan: "allowed" | "needsApproval" | "needsReply" | "refused";
   decide: "approved" | "redirected" | "ended";
   execute: "done";

@@ -1,5 +1,5 @@
 /** How a turn ends, and the runtime's own words when it knows the ending. */
-import type { SessionState } from "../domain/state.ts";
+import type { SessionState, TurnState } from "../domain/state.ts";
 import type { Outcome, TurnResult } from "../protocol/values.ts";
 import { isShown, sightingsIn } from "./sight.ts";
 
@@ -34,12 +34,13 @@ export function placesFound({ window, turns, turn }: SessionState): string[] {
 }
 
 /** The receipt's part of the text: a turn that was cut short keeps its edits, and says how to take them back. */
-export function withUndoHint(end: Ending, changed: readonly string[]): Ending {
+export function withUndoHint(end: Ending, { changed, unchecked, terms }: TurnState): Ending {
   const isCutShort = end.outcome !== "answered" && end.outcome !== "awaiting_approval";
   if (!isCutShort || changed.length === 0) return end;
+  const kept = terms.check && unchecked ? "kept, and the project's check was skipped" : "kept";
   return {
     ...end,
-    text: `${end.text}\n\nThis turn's earlier changes are kept; /undo or \`turnstile undo\` takes them back.`,
+    text: `${end.text}\n\nThis turn's earlier changes are ${kept}; /undo or \`turnstile undo\` takes them back.`,
   };
 }
 

@@ -144,6 +144,14 @@ describe("the project's check", () => {
     expect(result.text).toContain("broken-42");
   });
 
+  test.each([
+    ["is down", asleep],
+    ["refuses the request", () => new ModelError({ kind: "fatal" }, "engine asleep")],
+  ])("still gives its verdict on the edits when the provider %s", async (_, fault) => {
+    const { result } = await task((_, round) => (round ? fault() : write("a.txt")), {}, checked("test -f a.txt"));
+    expect(result).toMatchObject({ outcome: "failed", check: "passed", text: expect.stringContaining("asleep") });
+  });
+
   test("is stopped by a cancel, which keeps the edits and mentions undo", async () => {
     const core = await createCore({}, checked("touch checking; sleep 60"));
     core.play([write("a.txt"), DONE]);
@@ -155,7 +163,7 @@ describe("the project's check", () => {
       outcome: "cancelled",
       check: "skipped",
       changed: ["a.txt"],
-      text: expect.stringContaining("undo"),
+      text: expect.stringMatching(/check was skipped.*undo/),
     });
   });
 });

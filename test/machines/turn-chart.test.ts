@@ -29,7 +29,11 @@ function edgesOf(chart: AnyStateMachine, evidence = { hasCandidates: false, hasE
   const steps = getStateNodes(chart.root).flatMap((node) => node.invoke.map(({ src }) => src));
   const machine = chart.provide({
     actors: Object.fromEntries(steps.map((name) => [name, fromPromise(() => new Promise(() => {}))])),
-    guards: { hasCandidates: () => evidence.hasCandidates, hasEvidence: () => evidence.hasEvidence },
+    guards: {
+      isCheckDue: () => true,
+      hasCandidates: () => evidence.hasCandidates,
+      hasEvidence: () => evidence.hasEvidence,
+    },
   });
   const map = getAdjacencyMap(machine, {
     input: { start: { kind: "prompt" }, attended: true, timeoutMs: 1000 },
@@ -62,9 +66,10 @@ const isThroughPolicy = (way) =>
 describe("the turn chart", () => {
   const edges = edgesOf(turnChart);
 
-  test("every state of its work can be reached", () => {
+  test("every state in which its work rests can be reached", () => {
     const leaves = getStateNodes(turnChart.root).filter(
-      ({ type, path }) => type !== "compound" && type !== "parallel" && path[1] !== "evidence",
+      ({ type, path }) =>
+        type !== "compound" && type !== "parallel" && path[1] !== "evidence" && path.at(-1) !== "failing",
     );
     const expected = leaves.map(({ path }) => (path[0] === "active" ? path.slice(2) : path).join("."));
     expect(new Set(edges.flatMap(({ from, to }) => [from, to]))).toEqual(new Set(expected));

@@ -4,7 +4,7 @@ import { scaleOf, sizeOf } from "../../context/size.ts";
 import { ending } from "../../rules/endings.ts";
 import type { Ports } from "../ports.ts";
 import type { Report } from "../session-chart.ts";
-import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
+import type { TurnContext, Verdict } from "../turn-types.ts";
 import { briefingOf, budgetFor, fixedSize, systemOf, tokensUsed } from "./measure.ts";
 
 /** A compaction breaks the prompt cache, so one that frees less of the budget than this waits until it must happen. */
@@ -41,7 +41,8 @@ export async function retire(ports: Ports, context: TurnContext): Promise<Verdic
     const need = `This needs about ${after} tokens of context, and the ${window}-token window leaves ${input}.`;
     const isCrowded = fixedSize(ports) * scale > input / 2;
     const remedy = isCrowded ? 'Set tools = "core", shorten AGENTS.md' : "Shorten the prompt";
-    return ended(ending("failed", `${need} ${remedy}, raise context_tokens, or use a model with a larger window.`));
+    const text = `${need} ${remedy}, raise context_tokens, or use a model with a larger window.`;
+    return { kind: "full", notes: { ending: ending("failed", text) } };
   }
   if (before > input || before - after >= input * WORTHWHILE) commit(ports, result, scale);
   return RELIEVED;

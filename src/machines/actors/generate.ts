@@ -5,7 +5,7 @@ import { looksTruncated } from "../../context/size.ts";
 import { ModelError, type ModelReply } from "../../domain/model.ts";
 import { ending } from "../../rules/endings.ts";
 import type { Ports } from "../ports.ts";
-import { ended, type TurnContext, type Verdict, withRequest } from "../turn-types.ts";
+import { type TurnContext, type Verdict, withRequest } from "../turn-types.ts";
 import { budgetFor } from "./measure.ts";
 import { modelOptions } from "./prepare.ts";
 
@@ -15,7 +15,7 @@ const LONGEST_BACKOFF_MS = 300_000;
 export async function generate(ports: Ports, context: TurnContext, signal: AbortSignal): Promise<Verdict<"generate">> {
   const { journal, rig, publish } = ports;
   const { request } = context;
-  if (!rig.model || !request) return ended(ending("failed", "No model is set up. `turnstile models pull` gets one."));
+  if (!rig.model || !request) throw new Error("No model is set up. `turnstile models pull` gets one.");
   publish({ type: "request", tokens: request.tokens });
 
   let reply: ModelReply;
@@ -50,7 +50,7 @@ function afterFault(
   const failed = ending("failed", message);
   switch (fault.kind) {
     case "fatal":
-      return ended(failed);
+      return { kind: "fatal", notes: { ending: failed } };
     case "overflow":
       ports.journal.commit("runtime", {
         kind: "window",

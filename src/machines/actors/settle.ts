@@ -48,7 +48,7 @@ async function close(ports: Ports, end: Ending, usage: Usage, signal: AbortSigna
   const { journal } = ports;
   for (const open of journal.turn.open) journal.commit("runtime", await lastWord(ports, open, signal));
   const { turn } = journal;
-  journal.commit("runtime", { kind: "ended", result: resultFor(withUndoHint(end, turn.changed), turn, usage) });
+  journal.commit("runtime", { kind: "ended", result: resultFor(withUndoHint(end, turn), turn, usage) });
 }
 
 async function lastWord(ports: Ports, open: OpenCall, signal: AbortSignal): Promise<BodyOf<"result">> {
