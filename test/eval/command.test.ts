@@ -8,8 +8,10 @@ import { call, httpError, say } from "../support/provider.ts";
 import { testSettings } from "../support/settings.ts";
 import { API_KEY, createWorld, STRICT, until } from "../support/world.ts";
 
-const CASES = loadCases("held-out");
-const first = (kind: string) => CASES.find((each) => each.kind === kind);
+// A test that needed the runtime to get a held-out case right would tune the runtime on it.
+const EVAL = ["eval", "--json", "--part", "tuning"];
+const [TUNING, HELD_OUT] = [loadCases("tuning"), loadCases("held-out")];
+const first = (kind: string) => TUNING.find((each) => each.kind === kind);
 const [lookup, recall, edit] = ["lookup", "recall", "edit"].map(first);
 const FIX = [
   call("Read", { file_path: edit.file }),
@@ -24,12 +26,12 @@ async function evalWorld(reply, top = {}) {
   t.env.TMPDIR = join(t.root, "tmp");
   mkdirSync(t.env.TMPDIR);
   t.play((request, round) => {
-    const each = CASES.find(({ prompt }) => request.text.includes(prompt));
+    const each = [...TUNING, ...HELD_OUT].find(({ prompt }) => request.text.includes(prompt));
     if (!each) return say("ready");
     return Array.isArray(reply) ? (reply[round - 1] ?? say("Done.")) : reply(request, each);
   });
   async function report(...flags: string[]) {
-    const ran = await t.cli(["eval", "--json", ...flags]);
+    const ran = await t.cli([...EVAL, ...flags]);
     expect(ran.code, ran.stderr).toBe(0);
     return JSON.parse(ran.stdout);
   }
@@ -50,7 +52,7 @@ test("it prints a table for both gates, shows its progress, and leaves nothing b
   expect(ran.code).toBe(0);
   expect(ran.stdout).toMatch(/scripted: 4 of 4 runs of the held-out cases.*gate strict +gate off/s);
   expect(ran.stdout).toMatch(/Lookups right +2\/2 100% \(34-100\) +2\/2 100% \(34-100\)/);
-  expect(ran.stderr).toMatch(new RegExp(`1/4 strict +${lookup.id} +right`));
+  expect(ran.stderr).toMatch(new RegExp(`1/4 strict +${HELD_OUT[0].id} +right`));
   expect([readdirSync(t.state), readdirSync(t.env.TMPDIR)]).toEqual([["config.toml"], []]);
 });
 
@@ -131,8 +133,7 @@ test.runIf(process.platform === "linux")(
   async () => {
     const { t } = await evalWorld(() => say("No idea."));
     writeFileSync(join(t.outside, "bwrap"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
-    const run = (...flags: string[]) =>
-      t.cli(["eval", "--json", "--gate", "off", ...flags], { env: { PATH: t.outside } });
+    const run = (...flags: string[]) => t.cli([...EVAL, "--gate", "off", ...flags], { env: { PATH: t.outside } });
     expect(await run(...ONE("edit"))).toMatchObject({ code: 2, stderr: expect.stringContaining("--unsandboxed") });
     const ran = await run("--limit", "4");
     expect(ran.stderr).toContain("They are left out");
@@ -146,7 +147,7 @@ test("an interrupted run reports what it finished, and --keep carries on from th
     hangs && each !== lookup ? new Promise(() => {}) : rightly(request, each),
   );
   const flags = ["--kind", "lookup", "--limit", "2", "--gate", "off", "--keep", "kept.jsonl"];
-  const { child, done } = t.start(["eval", "--json", ...flags]);
+  const { child, done } = t.start([...EVAL, ...flags]);
   await until("the second case", () => t.requests.length === 3);
   child.kill("SIGINT");
   const ran = await done;
@@ -168,7 +169,7 @@ test("a case that runs out of time is the runtime's ending", async () => {
 test("a server that goes on failing ends the run, and is not scored against the model", async () => {
   const refusal = httpError(400, { error: { message: `no credit for ${API_KEY}` } });
   const { t } = await evalWorld((request, each) => (each === lookup ? rightly(request, each) : refusal));
-  const ran = await t.cli(["eval", "--json", "--kind", "lookup"]);
+  const ran = await t.cli([...EVAL, "--kind", "lookup"]);
   expect(ran).toMatchObject({ code: 1, stderr: expect.stringContaining("no credit") });
   expect(ran.stdout + ran.stderr).not.toContain(API_KEY);
   expect(JSON.parse(ran.stdout)).toMatchObject({ planned: 60, finished: 2 });
