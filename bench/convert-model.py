@@ -9,13 +9,19 @@ For any other model, use llama.cpp's converter.
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import gguf
 import numpy as np
+from numpy.typing import NDArray
+
+Config = dict[str, Any]
+Weights = NDArray[np.float32]
 
 
-def tensors(path):
+def tensors(path: Path) -> Iterator[tuple[str, Weights]]:
     """Yields each tensor as float32. NumPy has no bfloat16, which is the top half of a float32."""
     data = np.memmap(path, mode="r")
     start = 8 + int.from_bytes(data[:8], "little")
@@ -29,12 +35,12 @@ def tensors(path):
         yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(entry["shape"])
 
 
-def interleave(weights, heads):
+def interleave(weights: Weights, heads: int) -> Weights:
     """Transformers rotates the two halves of a head together; llama.cpp rotates neighbouring rows."""
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
 
 
-def add_shape(writer, config):
+def add_shape(writer: gguf.GGUFWriter, config: Config) -> None:
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -47,7 +53,7 @@ def add_shape(writer, config):
     writer.add_vocab_size(config["vocab_size"])
 
 
-def add_weights(writer, config, path):
+def add_weights(writer: gguf.GGUFWriter, config: Config, path: Path) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     q8 = gguf.GGMLQuantizationType.Q8_0
     for name, weights in tensors(path):
@@ -63,7 +69,7 @@ def add_weights(writer, config, path):
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
 
 
-def add_tokenizer(writer, folder):
+def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_text("utf-8"))
     vocabulary = tokenizer["model"]["vocab"]
     special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
@@ -76,7 +82,7 @@ def add_tokenizer(writer, folder):
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
 
 
-def main(folder, target):
+def main(folder: Path, target: Path) -> None:
     config = json.loads((folder / "config.json").read_text("utf-8"))
     partial = target.with_suffix(".partial")
     writer = gguf.GGUFWriter(partial, "llama")
