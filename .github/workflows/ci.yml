@@ -23,4 +23,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      # Ubuntu's AppArmor denies bubblewrap and Chromium their sandboxes, which the tests use.
+      - if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
