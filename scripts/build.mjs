@@ -8,6 +8,7 @@ import { noticesFor } from "./notices.mjs";
 // and what `require` cannot load. ripgrep's package is of that last kind, and a dependency only for the program that it brings.
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const external = [...Object.keys(dependencies).filter((name) => name !== "@vscode/ripgrep"), "canvas"];
+/** @satisfies {import("esbuild").BuildOptions} */
 const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning", metafile: true, external };
 
 rmSync("dist", { recursive: true, force: true });
@@ -31,8 +32,9 @@ const { outputFiles, metafile } = await build({
   write: false,
 });
 // One character past ASCII doubles the size of the string that V8 reads. esbuild escapes all but those in patterns.
+/** @type {(character: string) => string} */
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-const program = outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped);
+const program = outputFiles.map(({ text }) => text.replace(/[\u0080-\uffff]/g, escaped)).join("");
 writeFileSync("dist/program.cjs", program);
 writeFileSync("dist/NOTICES.txt", noticesFor(Object.keys({ ...metafile.inputs, ...worker.metafile.inputs })));
 

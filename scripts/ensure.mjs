@@ -5,9 +5,12 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
+/** @type {(...names: string[]) => string} */
 const inRoot = (...names) => join(ROOT, ...names);
+/** @type {(lockfile: string) => Record<string, { version?: string, optional?: boolean, devOptional?: boolean }>} */
 const packagesOf = (lockfile) => (existsSync(lockfile) ? JSON.parse(readFileSync(lockfile, "utf8")).packages : {});
 
+/** @returns {boolean} */
 function isInstalled() {
   // npm writes this record last, so an interrupted install has none.
   const installed = packagesOf(inRoot("node_modules", ".package-lock.json"));
@@ -19,13 +22,17 @@ function isInstalled() {
   return spawnSync(process.execPath, ["-e", 'require("better-sqlite3")(":memory:")'], { cwd: ROOT }).status === 0;
 }
 
+/** @returns {boolean} */
 function isBuilt() {
   const built = statSync(inRoot("dist", "turnstile.js"), { throwIfNoEntry: false });
-  const filesIn = (folder) => readdirSync(inRoot(folder), { recursive: true }).map((name) => join(folder, name));
+  /** @type {(folder: string) => string[]} */
+  const filesIn = (folder) =>
+    readdirSync(inRoot(folder), { recursive: true, encoding: "utf8" }).map((name) => join(folder, name));
   const inputs = [...filesIn("src"), ...filesIn("scripts"), "package.json", "package-lock.json"];
   return built !== undefined && inputs.every((name) => statSync(inRoot(name)).mtimeMs <= built.mtimeMs);
 }
 
+/** @type {(...args: string[]) => void} */
 function npm(...args) {
   // Inside `npm install --global`, npm would otherwise take this install for a global one too.
   const outer = /^npm_config_(global|location|prefix|local_prefix|omit|dry_run)$/i;
@@ -41,6 +48,7 @@ function npm(...args) {
   );
 }
 
+/** @type {(command: string, args: string[], env: NodeJS.ProcessEnv, remedy: string) => void} */
 function run(command, args, env, remedy) {
   // Standard output is the answer's, and standard input the prompt's.
   if (spawnSync(command, args, { cwd: ROOT, env, stdio: ["ignore", 2, 2] }).status === 0) return;
@@ -51,10 +59,11 @@ function run(command, args, env, remedy) {
 /**
  * To install a git URL globally, npm has a second npm prepare a temporary clone. That one inherits --global by mistake,
  * and swaps the half-unpacked install for a link to the clone, which is then deleted (npm/cli#3692).
+ * @returns {{ link: string, prefix: string } | undefined}
  */
 function strayLink() {
   const { _PACOTE_NO_PREPARE_: isClone, npm_config_global_prefix: prefix, npm_package_name: name } = process.env;
-  const link = isClone && prefix && join(prefix, "lib", "node_modules", name);
+  const link = isClone && prefix && name && join(prefix, "lib", "node_modules", name);
   return link && existsSync(link) && realpathSync(link) === realpathSync(ROOT) ? { link, prefix } : undefined;
 }
 

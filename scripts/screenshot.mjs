@@ -32,7 +32,9 @@ const { values, positionals } = parseArgs({
     out: { type: "string", default: join(ROOT, "docs/screenshot.png") },
   },
 });
-if (positionals.length !== 1 || !THEMES[values.theme]) {
+const [model] = positionals;
+const theme = THEMES[values.theme];
+if (!model || positionals.length > 1 || !theme) {
   console.error("Name one GGUF file, and a theme of dark or light: node scripts/screenshot.mjs MODEL.gguf");
   process.exit(2);
 }
@@ -41,7 +43,7 @@ const home = mkdtempSync(join(tmpdir(), "turnstile-screenshot-"));
 // In a clone, so that no prompt can change the repository itself.
 const workspace = join(home, values.repository === ROOT ? "turnstile" : basename(resolve(values.repository)));
 execFileSync("git", ["clone", "--quiet", values.repository, workspace]);
-const local = { backend: "gguf", model: resolve(positionals[0]), threads: Number(values.threads), temperature: 0 };
+const local = { backend: "gguf", model: resolve(model), threads: Number(values.threads), temperature: 0 };
 const state = mkdtempSync(join(home, ".turnstile-"));
 writeFileSync(join(state, "config.toml"), stringify({ default_profile: "local", profiles: { local } }));
 const terminal = startTerminal(process.execPath, [join(ROOT, "dist/turnstile.js"), "--local", "--check", "npm test"], {
@@ -57,10 +59,11 @@ try {
     terminal.enter(prompt);
     await terminal.sees(/Esc stops/);
     const isLast = at === values.prompt.length - 1;
+    /** @type {(screen: string) => boolean} */
     const isReady = (screen) => TURN_OVER.test(screen) || (isLast && new RegExp(values.until).test(screen));
     await terminal.until("the turn", isReady, TURN_MS);
   }
-  await pictureOf(terminal.emulator, THEMES[values.theme]).toFile(values.out);
+  await pictureOf(terminal.emulator, theme).toFile(values.out);
   console.log(`${terminal.screen()}\n\nWrote ${values.out}`);
 } finally {
   terminal.stop();

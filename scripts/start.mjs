@@ -10,8 +10,8 @@ process.argv[1] = fileURLToPath(command);
 // The agent's own commands, such as a project's `npm test`, must not take this package for theirs.
 for (const name of Object.keys(process.env)) if (npmAdded.test(name)) delete process.env[name];
 const tools = fileURLToPath(new URL("../node_modules/.bin", import.meta.url));
-process.env.PATH = process.env.PATH.split(":")
+process.env.PATH = process.env.PATH?.split(":")
   .filter((folder) => folder !== tools)
   .join(":");
 
-await import(command);
+await import(command.href);

@@ -1,7 +1,15 @@
 // A program on a real PTY, read as a rendered screen. It is JavaScript so that scripts can import it with plain Node.
+import { chmodSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import xterm from "@xterm/headless";
 import { spawn } from "node-pty";
+
+// node-pty's package unpacks this program without its run bit.
+if (process.platform === "darwin")
+  chmodSync(
+    new URL(`../../node_modules/node-pty/prebuilds/darwin-${process.arch}/spawn-helper`, import.meta.url),
+    0o755,
+  );
 
 export const KEY = {
   enter: "\r",
@@ -11,9 +19,15 @@ export const KEY = {
   down: "\x1b[B",
   pageUp: "\x1b[5~",
   pageDown: "\x1b[6~",
+  /** @param {string} letter */
   ctrl: (letter) => String.fromCharCode(letter.toUpperCase().charCodeAt(0) - 64),
 };
 
+/**
+ * @param {string} program
+ * @param {string[]} args
+ * @param {{ cwd: string, env: NodeJS.ProcessEnv, columns?: number, rows?: number }} options
+ */
 export function startTerminal(program, args, { cwd, env, columns = 100, rows = 30 }) {
   const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
   const pty = spawn(program, args, { cwd, env, cols: columns, rows, name: env.TERM });
@@ -22,20 +36,25 @@ export function startTerminal(program, args, { cwd, env, columns = 100, rows = 3
     pid: pty.pid,
     /** Everything that the program has written. */
     output: "",
+    /** @type {number | undefined} */
     exitCode: undefined,
     screen() {
       const { active } = emulator.buffer;
-      const row = (_, at) => active.getLine(active.baseY + at).translateToString(true);
-      return Array.from({ length: emulator.rows }, row).join("\n");
+      const rows = Array.from({ length: emulator.rows }, (_, at) => active.getLine(active.baseY + at));
+      return rows.map((row) => row?.translateToString(true)).join("\n");
     },
+    /** @param {string} text */
     type: (text) => pty.write(text),
+    /** @param {string} text */
     enter: (text) => pty.write(text + KEY.enter),
-    /** Like a real terminal, it sends each line end as CR. */
+    /** @param {string} text Each line end is sent as CR, as a real terminal sends it. */
     paste: (text) => pty.write(`\x1b[200~${text.replaceAll("\n", "\r")}\x1b[201~`),
+    /** @type {(width: number, height: number) => void} */
     resize(width, height) {
       emulator.resize(width, height);
       pty.resize(width, height);
     },
+    /** @type {(what: string, condition: (screen: string) => unknown, ms?: number) => Promise<void>} */
     async until(what, condition, ms = 30_000) {
       const deadline = Date.now() + ms;
       while (!condition(terminal.screen())) {
@@ -43,7 +62,10 @@ export function startTerminal(program, args, { cwd, env, columns = 100, rows = 3
         await sleep(20);
       }
     },
-    sees: (...patterns) => terminal.until(patterns.join(" and "), (text) => patterns.every((each) => each.test(text))),
+    /** @type {(...patterns: RegExp[]) => Promise<void>} */
+    sees(...patterns) {
+      return terminal.until(patterns.join(" and "), (text) => patterns.every((each) => each.test(text)));
+    },
     stop: () => terminal.exitCode ?? pty.kill("SIGKILL"),
   };
   pty.onData((data) => {
