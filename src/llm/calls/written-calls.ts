@@ -46,10 +46,14 @@ function withoutOuterFence(text: string): string {
 }
 
 function scan(text: string, tools: readonly ToolSpec[]): Written {
-  const { spans, forgedAt } = markedSpans(text);
+  const bare = bareSpan(text);
+  // In a reply that is whole calls and no more, any marker lies inside an argument.
+  const isBare = bare?.every(({ calls }) => calls.every((call) => !call.fault));
+  const { spans, forgedAt } = isBare ? { spans: [] } : markedSpans(text);
   const honest = text.slice(0, forgedAt);
   const isOffered = (call: WrittenCall): boolean => toolNamed(call.tool, tools) !== undefined;
-  const candidates = spans.length > 0 && !/^\s*\{/.test(honest) ? spans : (bareSpan(honest) ?? spans);
+  const isMarked = spans.length > 0 && !/^\s*\{/.test(honest);
+  const candidates = isMarked ? spans : ((forgedAt === undefined ? bare : bareSpan(honest)) ?? spans);
   const endsInProse = (candidates.at(-1)?.end ?? 0) < honest.length;
   const real = candidates.filter((span) => span.calls.some(isOffered) && !isExample(span, honest, endsInProse));
 

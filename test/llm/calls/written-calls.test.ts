@@ -175,6 +175,32 @@ test("a file's content arrives exactly, whatever markers it holds", () => {
   fc.assert(property, SEEDED);
 });
 
+test.each([`${TAGGED}\n`, "<tool_call>A</tool_call><tool_response>", "a\n<tool_response>\n"])(
+  "in a call with no marker, a value that holds %j is only a value",
+  (content) => {
+    const json = JSON.stringify({ name: "Write", arguments: { content } });
+    for (const text of [json, `[Write(content='''${content}''')]`])
+      expect(callsIn(understood({ text }))).toEqual([["Write", { content }]]);
+  },
+);
+
+test("calls in any mix of forms are all recovered, and the prose between them kept", () => {
+  const part = fc.tuple(
+    fc.constantFrom("", "Looking.", "Now `a.ts` and [b](c).", "First:\n```js\nf({ a: 1 });\n```"),
+    fc.constantFrom(...Object.values(MARKED)),
+  );
+  const property = fc.property(
+    fc.array(part, { minLength: 1, maxLength: 4 }),
+    fc.constantFrom("\n", "\r\n", "\n\n"),
+    (parts, gap) => {
+      const reply = understood({ text: parts.flat().join(gap) });
+      const prose = parts.map(([words]) => words).filter(Boolean);
+      expect([reply.text, callsIn(reply)]).toEqual([prose.join("\n"), parts.map(() => READ)]);
+    },
+  );
+  fc.assert(property, SEEDED);
+});
+
 test("tagged values keep their indentation and stay text where the schema says so", () => {
   const text =
     "<function=Write><parameter=file_path>5</parameter><parameter=content>\n  true\n\n</parameter></function>";
