@@ -1,7 +1,7 @@
 /** Whether what an answer cites was shown to the model. That says where to look, not that the claim is true. */
 import type { Item } from "../domain/state.ts";
 import type { Citation } from "../protocol/values.ts";
-import type { Mention } from "./mentions.ts";
+import { type Mention, MOST_MENTIONS } from "./mentions.ts";
 import { isShown, sightingsIn } from "./sight.ts";
 
 /** A mention, and the files on disk that it may mean. */
@@ -13,7 +13,7 @@ export interface Located {
 
 export interface Finding extends Citation {
   /** `unseen` is a real place that the runtime could read for the model. */
-  flaw?: "missing" | "ambiguous" | "unseen" | "past_end";
+  flaw?: "missing" | "ambiguous" | "unseen" | "past_end" | "too_many";
 }
 
 /** Undefined when the mention turns out to be no citation. */
@@ -42,6 +42,13 @@ export function findingOf({ mention, folder, files }: Located, window: readonly 
   return finding(meant.path, isPastEnd ? "past_end" : "unseen");
 }
 
+/** Stands for whatever an answer cites past `MOST_MENTIONS`, so that no citation passes by being unchecked. */
+export function excessOf(mentions: readonly Mention[]): Finding[] {
+  return mentions
+    .slice(MOST_MENTIONS - 1, MOST_MENTIONS)
+    .map(({ written, line, quote }) => ({ path: written, line, verified: false, quote, flaw: "too_many" }));
+}
+
 /** A listing or an import has shown that the file exists, which is all that a bare path claims. */
 function isListed(written: string, window: readonly Item[]): boolean {
   const name = written.slice(written.lastIndexOf("/") + 1);
@@ -58,6 +65,8 @@ export function describeFlaw({ path, line, flaw }: Finding): string {
       return `several files are named ${path}, and none was read`;
     case "past_end":
       return `${path} is not as long as that`;
+    case "too_many":
+      return `only ${MOST_MENTIONS.toLocaleString("en")} citations can be checked`;
     default:
       return `${line === undefined ? path : `${path}:${line}`} was not read`;
   }

@@ -23,11 +23,15 @@ interface Spot {
   doubtful?: boolean;
 }
 
+/** Far more than a true answer makes. Each costs a look at the disk and a place in the result. */
+export const MOST_MENTIONS = 10_000;
+
 const SOURCE_FILE =
   /[^./]\.(?:[cm]?[jt]sx?|pyi?|rs|go|java|kt|scala|swift|rb|php|cs|cc|cpp|cxx|hpp|lua|dart|exs?|zig|vue|svelte|sh|md|rst|toml|ya?ml|txt)$|\w{3}(?<!this|self)\.[ch]$/;
 /** These endings are members too: `res.json`, `console.log`, `node.html`. */
 const DATA_FILE = /[^./]\.(?:json[cl5]?|html?|s?css|xml|sql|csv|ini|cfg|conf|lock|log|proto|gradle|mod|[chm])$/;
 const OTHER_FILE = /(?:[\p{L}\d]{2}\.[a-z][a-z\d]{0,9}|^\.[a-z][\w.-]{3,}|^(?:[A-Z][a-z]+file|README|LICENSE))$/u;
+const ENV_FILE = /(?:^|\/)\.env(?:\.\w+)?$/;
 const PRODUCT =
   /(?:^|\/)(?:node|vue|next|nuxt|nest|react|express|angular|ember|three|d3|chart|moment)\.js$|^llama\.cpp$/i;
 const HOST = /^(?:[\w-]+\.)+(?:com|org|net|io|dev|ai)(?:\/|$)|^[\d./]+$/;
@@ -36,6 +40,11 @@ const RANGE = String.raw`L?\d{1,9}(?:[:C]\d{1,9})?(?:(?: ?[-–—] ?|\.\.| to |
 const RANGES = `${RANGE}(?:(?:, and |, ?| and )${RANGE}(?! ?[a-z]{3,20}s\\b)){0,20}`;
 const MARKUP = "[`*_\"'”]{0,4}";
 const SUFFIX = new RegExp(`${MARKUP}(?::|[# ](?=L)|\\((?=\\d+,\\d+\\)))(${RANGE}(?:(?<!\\(\\d+),${RANGE}){0,20})`, "y");
+/** `a.js: 3` is how a count is written too, so it must be introduced as a place, and the number must end its clause. */
+const SPACED_SUFFIX = new RegExp(
+  `(?<=(?:^|\\(|\\b(?:in|at|see) )[^\\s(]{1,200}): (${RANGE})(?=${MARKUP}(?:\\)|[.,;](?!\\d| \\S{1,200}: \\d)|\\n(?!\\S{1,200}: \\d)|$))`,
+  "iy",
+);
 const WORDS_AFTER = new RegExp(
   `[\\s\`*_"'”,:(–—-]{1,8}(?:(?:at|on|in|around|near|from) )?${MARKUP}lines?[\\s:*\`]{1,6}(${RANGES})(?!\\d|${MARKUP} (?:of|in) \\S{0,200}[./]\\w)`,
   "iy",
@@ -49,10 +58,11 @@ const WORDS_BEFORE = new RegExp(
   `\\blines? ${MARKUP}(${RANGES})${MARKUP} (?:of|in) (?:the )?(?:file )?[\`*_"'“[]{0,4}$`,
   "i",
 );
+const LINES_IN_LABEL = new RegExp(`(?::|#|\\blines? )(${RANGE})`, "i");
 
-const FENCED = /^[ \t]*(```|~~~)[^\n`]*\n[\s\S]*?(?:^[ \t]*\1|$(?![\s\S]))/gm;
+const FENCED = /^[ \t]*(```|~~~)[^\n\r\u2028\u2029`]*\r?\n[\s\S]*?(?:^[ \t]*\1|$(?![\s\S]))/gm;
 /** Inside a block, only a place that opens a line or a comment is the model's own word. */
-const HEADS_LINE = /^[ \t]*(?:\/\/|#|--)? ?[\p{L}\d_./-]+:\d+(?:-\d+)?/u;
+const HEADS_LINE = /^[ \t]*(?:\/\/|#|--)? ?[\p{L}\d_./-]{1,400}:\d{1,9}(?:-\d{1,9})?/u;
 const LINK =
   /\[((?:[^[\]\n]|\[[^[\]\n]{0,80}\]){0,300})\]\((?:<([^<>\n]{1,500})>|((?:[^()\n]|\([^()\n]{0,80}\)){1,500}))\)/g;
 const URL_OR_ADDRESS = /(?<![\w+.-])(?:(?!file:)[a-z][a-z+]{1,20}:\/\/[^\s`)]*|[\w+.-]+@[\w-]+\.[^\s`)]*|file:\/\/)/gi;
@@ -64,28 +74,51 @@ const SPACED_NAME = /^(?:[\p{L}\p{M}\d_./()-]+ ){1,5}[\p{L}\p{M}\d_./()-]+\.[a-z
  */
 const PATH =
   /(?:[\p{L}\p{M}\d_.~@+$/-]|(?<=[a-z\d])\\(?=_)|(?<=\/)\[[\w.]{1,40}\]|(?<=\/)\([\w-]{1,40}\)(?=\/)){1,401}/gu;
-/** Scripts without spaces run straight into a path. */
-const AROUND_PATH = /^(_{1,2}(?=.*\.[a-z]+_+\.*$)|\p{Lo}+(?=[a-z])|@(?!.*\/.*\/)|-+|\.{3,}|)(.*?)[._\p{Lo}-]*$/u;
+/** Scripts without spaces run straight into a path, and out of it. */
+const AROUND_PATH =
+  /^(_{1,2}(?=.*\.[a-z]+_+\.*$)|\p{Lo}+(?=[a-z]|\.\/|\/(?:home|Users)\/)|@(?!.*\/.*\/)|-+|\.{3,}|)(.*?)[._\p{Lo}-]*$/u;
+const RUNNING_ON = /\p{Lo}(?<=(?:(?:[:#]L?|lines? )\d[\d-]{0,20}|\w\.[a-z]{1,5}).)[\p{Lo}\d]{0,400}/gu;
+const MAY_BE_PATH = /[./]|file|README|LICENSE/;
 const LONGEST_PATH = 400;
 
+/** In their order. It stops looking once it has `MOST_MENTIONS`. */
 export function mentionsIn(answer: string): Mention[] {
-  const spots: Spot[] = [];
+  const found: { from: number; mention: Mention }[] = [];
+  const note = (spots: Iterable<Spot>): void => {
+    for (const spot of spots) {
+      if (found.length >= MOST_MENTIONS) return;
+      for (const mention of cite(spot, answer)) found.push({ from: spot.from, mention });
+    }
+  };
   // Each step blanks what it has dealt with and keeps the length, so offsets stay those of the answer.
-  const text = answer
-    .replace(FENCED, (block) => block.replace(/.+/g, (line) => (HEADS_LINE.exec(line)?.[0] ?? "").padEnd(line.length)))
-    .replace(LINK, (link, label, angled, target, from) => {
-      spots.push(...linked(label, angled ?? target, from, from + link.length));
-      return blank(link);
-    })
-    .replace(URL_OR_ADDRESS, blank)
-    .replace(QUOTED, (span, code, double, single, from) => {
-      const inside: string = code ?? double ?? single;
-      const name = SPACED_NAME.exec(inside)?.[0];
-      if (name === undefined) return code === undefined ? span : span.replace(/(?<!^`)(["']).*?\1/g, blank);
-      spots.push(...spaced(name, from + 1));
-      return span.replace(name, blank);
-    });
-  return [...spots, ...pathsIn(text)].sort((a, b) => a.from - b.from).flatMap((spot) => cite(spot, answer));
+  let text = overwritten(answer, FENCED, ([block]) =>
+    overwritten(block, /.+/g, ([line]) => (HEADS_LINE.exec(line)?.[0] ?? "").padEnd(line.length)),
+  );
+  text = overwritten(text, LINK, ({ 0: link, 1: label = "", 2: angled, 3: target = "", index }) => {
+    note(linked(label, angled ?? target, index, index + link.length));
+    return blank(link);
+  });
+  text = overwritten(text, URL_OR_ADDRESS, ([address]) => blank(address));
+  text = overwritten(text, QUOTED, ({ 0: span, 1: code, index }) => {
+    const name = SPACED_NAME.exec(span.slice(1, -1))?.[0];
+    if (name === undefined) return code === undefined ? span : span.replace(/(?<!^`)(["']).*?\1/g, blank);
+    note(spaced(name, index + 1));
+    return span.replace(name, blank);
+  });
+  note(pathsIn(overwritten(text, RUNNING_ON, ([words]) => blank(words))));
+  return found.sort((a, b) => a.from - b.from).map(({ mention }) => mention);
+}
+
+/** `replace`, for replacements of the same length. That would first gather every match, and there may be millions. */
+function overwritten(text: string, pattern: RegExp, rewrite: (match: RegExpExecArray) => string): string {
+  let units: Buffer | undefined;
+  for (const match of text.matchAll(pattern)) {
+    const rewritten = rewrite(match);
+    if (rewritten === match[0]) continue;
+    units ??= Buffer.from(text, "utf16le");
+    units.write(rewritten, match.index * 2, "utf16le");
+  }
+  return units?.toString("utf16le") ?? text;
 }
 
 function blank(text: string): string {
@@ -95,7 +128,7 @@ function blank(text: string): string {
 function linked(label: string, target: string, from: number, to: number): Spot[] {
   const place = /^(?:file:\/\/)?([^:#"]+?)(?:(?::|#(?=L\d))(L?\d[\dLC:-]*)|#.*| ".*")?$/.exec(target);
   if (!place?.[1]) return [];
-  const labelled = new RegExp(`(?::|#|\\blines? )(${RANGE})`, "i").exec(label)?.[1];
+  const labelled = LINES_IN_LABEL.exec(label)?.[1];
   return [{ written: decodeLink(place[1]), from, to, lines: labelled ?? place[2] }];
 }
 
@@ -103,35 +136,30 @@ function linked(label: string, target: string, from: number, to: number): Spot[]
 function spaced(name: string, from: number): Spot[] {
   const to = from + name.length;
   if (/^[^ .]*\/[^ .]* /.test(name.replace(/^\.\//, ""))) return [{ written: name, from, to }];
-  const parts = pathsIn(name).map((part) => ({ ...part, from: from + part.from, to: from + part.to }));
+  const parts = [...pathsIn(name)].map((part) => ({ ...part, from: from + part.from, to: from + part.to }));
   return [{ written: name, from, to }, ...parts].map((spot) => ({ ...spot, doubtful: true }));
 }
 
-function pathsIn(text: string): Spot[] {
-  const spots: Spot[] = [];
+function* pathsIn(text: string): Generator<Spot> {
   let runEnd = -1;
   for (const { 0: token, index } of text.matchAll(PATH)) {
     const isOverlong = token.length > LONGEST_PATH || index === runEnd;
     runEnd = index + token.length;
-    if (isOverlong || !/[./]|file|README|LICENSE/.test(token)) continue;
+    if (isOverlong || !MAY_BE_PATH.test(token)) continue;
     const [, lead = "", written = ""] = AROUND_PATH.exec(token) ?? [];
     const from = index + lead.length;
     const to = from + written.length;
-    const isCall = /^\((?!\d+,\d+\)|line)/.test(text.slice(to, to + 24));
+    const after = text.slice(to, to + 24);
+    const isCall = /^\((?!\d+,\d+\)|line)/.test(after);
     const isPattern = /^(?:[}>][./]|\*[./].)/.test(text.slice(Math.max(from - 1, 0), from + 2)) && from > 0;
+    const doubtful = isPattern && !text.startsWith("./", from) && !/^[:#]L?\d/.test(after);
     // Some models escape each underscore, as Markdown allows.
-    if (!isCall)
-      spots.push({
-        written: written.replaceAll("\\", ""),
-        from,
-        to,
-        doubtful: isPattern && !text.startsWith("./", from),
-      });
+    if (!isCall) yield { written: written.replaceAll("\\", ""), from, to, doubtful };
   }
-  return spots;
 }
 
 function cite(spot: Spot, answer: string): Mention[] {
+  if (!MAY_BE_PATH.test(spot.written) || HOST.test(spot.written) || !/\p{L}/u.test(spot.written)) return [];
   const { lines, from, to } = linesAround(spot, answer);
   const kind = kindOf(spot.written, lines !== undefined);
   if (kind === "no file") return [];
@@ -146,7 +174,7 @@ function cite(spot: Spot, answer: string): Mention[] {
 
 function linesAround(spot: Spot, answer: string): Spot {
   if (spot.lines !== undefined) return spot;
-  for (const pattern of [SUFFIX, WORDS_AFTER, WORDS_LATER]) {
+  for (const pattern of [SUFFIX, SPACED_SUFFIX, WORDS_AFTER, WORDS_LATER]) {
     pattern.lastIndex = spot.to;
     const lines = pattern.exec(answer)?.[1];
     if (lines !== undefined) return { ...spot, lines, to: pattern.lastIndex };
@@ -156,7 +184,6 @@ function linesAround(spot: Spot, answer: string): Spot {
 }
 
 function kindOf(written: string, hasLine: boolean): "file" | "perhaps" | "no file" {
-  if (HOST.test(written) || !/\p{L}/u.test(written)) return "no file";
   const nested = written.includes("/");
   if (PRODUCT.test(written) && !hasLine && !/^[a-z.]+\/.*[a-z]/.test(written)) {
     return /[A-Z]/.test(written) ? "no file" : "perhaps";
@@ -169,7 +196,7 @@ function kindOf(written: string, hasLine: boolean): "file" | "perhaps" | "no fil
   ) {
     return nested || OTHER_FILE.test(written) ? "perhaps" : "no file";
   }
-  if (SOURCE_FILE.test(written)) return "file";
+  if (SOURCE_FILE.test(written) || (hasLine && ENV_FILE.test(written))) return "file";
   if (DATA_FILE.test(written)) return hasLine || written.indexOf("/") > 0 ? "file" : "perhaps";
   if (nested) return hasLine && OTHER_FILE.test(written) ? "file" : "perhaps";
   return OTHER_FILE.test(written) ? "perhaps" : "no file";

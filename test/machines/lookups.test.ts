@@ -101,6 +101,12 @@ describe("a strict lookup", () => {
     },
   );
 
+  test("withholds an answer with more citations than can be checked", async () => {
+    const flood = say(`${"src/soil.js:3 ".repeat(10_000)}src/ghost.js:1`);
+    const { result } = await lookup({ ...STRICT, context_tokens: 200_000 }, () => flood);
+    expect([result.outcome, result.text]).toEqual(["ungrounded", expect.stringContaining("only 10,000 citations")]);
+  });
+
   test("takes a bare name for the one file of that name that was shown", async () => {
     const core = await createCore(STRICT_UNAIDED);
     core.world.files({ "soil.js": "one line\n", "old/soil.js": "one line\n" });

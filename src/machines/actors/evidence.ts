@@ -1,5 +1,5 @@
 /** Gathers from the disk the facts by which an answer is judged. */
-import { type Finding, findingOf } from "../../rules/citations.ts";
+import { excessOf, type Finding, findingOf } from "../../rules/citations.ts";
 import { GATES } from "../../rules/gates.ts";
 import { type Mention, mentionsIn } from "../../rules/mentions.ts";
 import { sightingsIn } from "../../rules/sight.ts";
@@ -13,7 +13,8 @@ export async function findingsIn({ rig, journal }: Ports, answer: string, signal
   const checksPaths = checks === "paths" && journal.turn.terms.route === "lookup";
   const isElsewhere = ({ written }: Mention): boolean =>
     /^[/~]/.test(written) && !written.startsWith(rig.settings.workspace);
-  const mentions = mentionsIn(answer).filter((each) => each.line !== undefined || (checksPaths && !isElsewhere(each)));
+  const all = mentionsIn(answer);
+  const mentions = all.filter((each) => each.line !== undefined || (checksPaths && !isElsewhere(each)));
 
   const { window } = journal.state;
   const seen = new Set(sightingsIn(window).map(({ path }) => path));
@@ -37,7 +38,7 @@ export async function findingsIn({ rig, journal }: Ports, answer: string, signal
     const finding = findingOf({ mention, folder, files }, window);
     if (finding) findings.push(finding);
   }
-  return findings;
+  return [...findings, ...excessOf(all)];
 }
 
 /** What earlier turns read is evidence while it is in the window and unchanged. */
