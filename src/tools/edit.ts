@@ -1,12 +1,11 @@
 /** Edit: replaces one piece of a file's text, and changes no other byte. */
 import * as z from "zod";
-import { head } from "../domain/excerpt.ts";
 import type { LineRange } from "../domain/files.ts";
 import type { Plan, Tool } from "../domain/tool.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { pathFact } from "../workspace/paths.ts";
 import { type Splice, spliceBytes } from "../workspace/splice.ts";
-import { breaksIn, counted, decode, isBinary, numberLine, splitLines, withLineFeeds } from "../workspace/text.ts";
+import { breaksIn, counted, decode, isBinary, withLineFeeds } from "../workspace/text.ts";
 import {
   type ChangePayload,
   originalOf,
@@ -18,7 +17,8 @@ import {
 } from "./files/change.ts";
 import { matchEdit, type Request, unnumbered } from "./files/match.ts";
 import { nearestLines } from "./files/nearest.ts";
-import { NOTICE_ROOM, pageOf } from "./files/page.ts";
+import { occurrences } from "./files/occurrences.ts";
+import { quote } from "./files/quote.ts";
 import { failure, missing } from "./files/target.ts";
 import { writeTool } from "./write.ts";
 
@@ -29,7 +29,6 @@ const Input = z.object({
   replace_all: z.boolean().optional(),
 });
 
-const SHOWN_WIDTH = 300;
 const LINES_AFTER_EDIT = 16;
 const LINES_AFTER_MISS = 40;
 
@@ -62,13 +61,17 @@ export const editTool: Tool<z.infer<typeof Input>, ChangePayload> = {
       planNoChange("Edit", fact, original, `${path} was not changed: ${why}`);
     if (match.kind === "missing") return unchanged(explainMiss(text, request, context.room));
     if (match.kind === "ambiguous") return unchanged(explainAmbiguity(text, match.places, context.room));
-    if (match.splices.reduce((size, splice) => size + splice.text.length, 0) > LIMITS.editedFile) {
-      return unchanged(`it would grow past ${LIMITS.editedFile >> 20} MiB. Replace fewer places, or use Bash.`);
+    let [places, added] = [0, 0];
+    for (const splice of match.splices) {
+      places += 1;
+      added += splice.text.length;
+      if (added > LIMITS.editedFile)
+        return unchanged(`it would grow past ${LIMITS.editedFile >> 20} MiB. Replace fewer places, or use Bash.`);
     }
 
     const bytes = await spliceBytes(original.bytes, match.splices);
     if (bytes.equals(original.bytes)) return unchanged("new_string is the same as the text that it replaces.");
-    const report = reportOf(path, splitLines(decode(bytes)), changedRanges(text, match.splices), context.room);
+    const report = reportOf(path, bytes, places, changedRanges(text, match.splices), context.room);
     return planChange({ verb: "Edit", fact, original, bytes, sight: "some", report }, context);
   },
 
@@ -80,14 +83,13 @@ function explainMiss(text: string, { oldText, newText }: Request, room: number):
   if (text.includes("\r") && !text.includes("\n") && oldText.includes("\n")) {
     return "its lines end in a lone CR, which does not count as a line end. Change one line at a time.";
   }
-  const lines = splitLines(text);
-  const range = nearestLines(lines, splitLines(unnumbered(oldText).trim()));
+  const range = nearestLines(text, unnumbered(oldText).trim());
   const done =
-    newText.trim().length > 20 && text.includes(newText)
+    newText.trim().length > 20 && !occurrences(text, newText).next().done
       ? " new_string is there, so this edit may be done already."
       : "";
   if (!range) return `old_string is not in it, nor anything like it.${done} Read the file, and copy the text from it.`;
-  const { shown } = quote(lines, [range], LINES_AFTER_MISS, room);
+  const { shown } = quote(text, [range], LINES_AFTER_MISS, room);
   return `old_string is not in it.${done} Copy it from the nearest lines:\n${shown}`;
 }
 
@@ -96,57 +98,27 @@ function explainAmbiguity(text: string, places: readonly number[], room: number)
     text,
     places.map((from) => ({ from, to: from, text: "" })),
   );
-  const { shown } = quote(splitLines(text), starts, LINES_AFTER_MISS, room);
+  const { shown } = quote(text, starts, LINES_AFTER_MISS, room);
   return `old_string matches more than one place. Add the lines around the one you mean, or set replace_all. Matches start in:\n${shown}`;
 }
 
-function reportOf(path: string, lines: readonly string[], changed: readonly LineRange[], room: number): Report {
-  const { shown, numbers, whole } = quote(lines, changed, LINES_AFTER_EDIT, room - path.length, 1);
-  const summary = counted(changed.length, "replacement");
+function reportOf(path: string, bytes: Buffer, places: number, changed: Iterable<LineRange>, room: number): Report {
+  const { shown, seen } = quote(withLineFeeds(decode(bytes)), changed, LINES_AFTER_EDIT, room - path.length, 1);
+  const summary = counted(places, "replacement");
   return {
     text: `Edited ${path} (${summary}). ${shown ? `It now reads:\n${shown}` : "It is now empty."}`,
     summary,
-    seen: { lines: numbers.map((number) => [number, number]), total: whole ? lines.length : undefined },
+    seen,
   };
 }
 
 /** The lines that each splice's text has once all are made. */
-function changedRanges(text: string, splices: readonly Splice[]): LineRange[] {
-  let line = 1;
-  let offset = 0;
-  return splices.map((splice) => {
+function* changedRanges(text: string, splices: Iterable<Splice>): Generator<LineRange> {
+  let [line, offset] = [1, 0];
+  for (const splice of splices) {
     const first = line + breaksIn(text, offset, splice.from);
     line = first + breaksIn(splice.text);
     offset = splice.to;
-    return [first, splice.text.endsWith("\n") ? line - 1 : line];
-  });
-}
-
-/** Numbered lines from ranges that come in order, each with `margin` lines around it. `whole`: none was shortened. */
-function quote(
-  lines: readonly string[],
-  ranges: readonly LineRange[],
-  most: number,
-  room: number,
-  margin: number = 0,
-): { shown: string; numbers: number[]; whole: boolean } {
-  const wanted: { number: number; text: string }[] = [];
-  for (const [from, to] of ranges) {
-    const first = Math.max(from - margin, (wanted.at(-1)?.number ?? 0) + 1);
-    for (let number = first; number <= Math.min(to + margin, lines.length) && wanted.length <= most; number += 1) {
-      const line = lines[number - 1] ?? "";
-      wanted.push({
-        number,
-        text: numberLine(number, line.length > SHOWN_WIDTH ? `${head(line, SHOWN_WIDTH)}…` : line),
-      });
-    }
+    yield [first, splice.text.endsWith("\n") ? line - 1 : line];
   }
-  const page = pageOf(wanted.slice(0, most), 0, room - NOTICE_ROOM, ({ text }) => text);
-  const next = wanted[page.length];
-  const numbers = page.map(({ number }) => number);
-  return {
-    shown: [...page.map(({ text }) => text), ...(next ? [`[More from line ${next.number}.]`] : [])].join("\n"),
-    numbers,
-    whole: numbers.every((number) => (lines[number - 1] ?? "").length <= SHOWN_WIDTH),
-  };
 }

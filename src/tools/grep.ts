@@ -54,7 +54,7 @@ export const grepTool: Tool<Input, Search> = {
   core: { description: "Search file contents for a name or regex.", parameters: ["pattern", "path", "glob"] },
 
   async plan(input, { settings }) {
-    const pattern = input.pattern.replace(/^[\r\n]+|[\r\n]+$/g, "");
+    const pattern = input.pattern.replace(/^[\r\n]+|(?<![\r\n])[\r\n]+$/g, "");
     if (!pattern || /[\n\0]/.test(pattern))
       throw failure("Grep matches within one line of text. Search for one of the lines.");
     const root = pathFact(input.path ?? ".", settings);

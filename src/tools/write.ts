@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Tool } from "../domain/tool.ts";
 import { pathFact } from "../workspace/paths.ts";
 import { spliceBytes } from "../workspace/splice.ts";
-import { counted, decode, isBinary, splitLines, withLineFeeds } from "../workspace/text.ts";
+import { counted, decode, isBinary, lineCount, withLineFeeds } from "../workspace/text.ts";
 import {
   type ChangePayload,
   originalOf,
@@ -44,7 +44,7 @@ export const writeTool: Tool<z.infer<typeof Input>, ChangePayload> = {
         `${fact.path} already has this content, so there is nothing to write.`,
       );
     }
-    const report = reportOf(`${original ? "Replaced" : "Created"} ${fact.path}`, splitLines(content).length);
+    const report = reportOf(`${original ? "Replaced" : "Created"} ${fact.path}`, lineCount(content));
     return planChange({ verb: "Write", fact, original, bytes, sight: "all", report }, context);
   },
 

@@ -2,13 +2,14 @@
 import type { StructuredPatchHunk } from "diff";
 import type { Blobs, FileChange, FileState } from "../domain/files.ts";
 import { PERMISSIONS } from "./apply.ts";
-import { breaksIn, counted, decode, isBinary, splitLines, withLineFeeds } from "./text.ts";
+import { breaksIn, counted, decode, isBinary, lineCount, sharedEnds, splitLines, withLineFeeds } from "./text.ts";
 
-const DIFF_TIME_MS = 1000;
+export const DIFF_TIME_MS = 1000;
 const CONTEXT_LINES = 3;
 const MOST_CHARACTERS = 1 << 20;
 const MOST_OF_A_SIDE = MOST_CHARACTERS / 4;
-const MOST_COMPARED = 32 << 20;
+/** Comparing lines takes some hundred bytes for each. */
+const MOST_LINES_COMPARED = 500_000;
 
 /** Changes come oldest first. Each file's are shown as one. */
 export async function diffOf(changes: readonly FileChange[], blobs: Pick<Blobs, "get">): Promise<string> {
@@ -26,6 +27,10 @@ export function netChanges(changes: readonly FileChange[]): FileChange[] {
 
 export function sameContent(a: FileState | null, b: FileState | null): boolean {
   return a?.hash === b?.hash && a?.link === b?.link;
+}
+
+export function isComparable(before: string, after: string): boolean {
+  return breaksIn(before) + breaksIn(after) <= MOST_LINES_COMPARED;
 }
 
 async function fileDiff(change: FileChange, blobs: Pick<Blobs, "get">): Promise<string> {
@@ -58,13 +63,11 @@ async function bodyOf({ before, after }: FileChange, blobs: Pick<Blobs, "get">):
   if (oldText === newText) return [before && after ? "\\ The same text in other bytes" : "\\ Empty file"];
 
   const { structuredPatch } = await import("diff");
-  const { head, tail } = sharedEnds(oldText, newText);
+  const { head, tail } = unshownEnds(oldText, newText);
   const [oldPart, newPart] = [oldText.slice(head, oldText.length - tail), newText.slice(head, newText.length - tail)];
-  // Telling lines apart takes many times their size in memory, and so much could not be shown anyway.
-  const isVast = oldPart.length + newPart.length > MOST_COMPARED;
-  const patch = isVast
-    ? undefined
-    : structuredPatch("", "", oldPart, newPart, "", "", { context: CONTEXT_LINES, timeout: DIFF_TIME_MS });
+  const patch = isComparable(oldPart, newPart)
+    ? structuredPatch("", "", oldPart, newPart, "", "", { context: CONTEXT_LINES, timeout: DIFF_TIME_MS })
+    : undefined;
   const skipped = breaksIn(oldText, 0, head);
   return (patch?.hunks ?? [coarseHunk(oldPart, newPart)]).flatMap((hunk) => [
     `@@ -${rangeOf(skipped + hunk.oldStart, hunk.oldLines)} +${rangeOf(skipped + hunk.newStart, hunk.newLines)} @@`,
@@ -73,12 +76,8 @@ async function bodyOf({ before, after }: FileChange, blobs: Pick<Blobs, "get">):
 }
 
 /** How many characters at each end are whole lines too far from any difference to be shown. */
-function sharedEnds(before: string, after: string): { head: number; tail: number } {
-  const most = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < most && before[head] === after[head]) head += 1;
-  let tail = 0;
-  while (tail < most - head && before[before.length - tail - 1] === after[after.length - tail - 1]) tail += 1;
+function unshownEnds(before: string, after: string): { head: number; tail: number } {
+  let { head, tail } = sharedEnds(before, after);
   let end = before.length - tail;
   for (let line = 0; line <= CONTEXT_LINES; line += 1) {
     head = before.lastIndexOf("\n", head - 1);
@@ -95,7 +94,7 @@ function rangeOf(start: number, count: number): string {
 /** For when the shortest diff takes too long to find: every line is replaced. */
 function coarseHunk(before: string, after: string): StructuredPatchHunk {
   const side = (text: string, sign: string): { count: number; lines: string[] } => {
-    const count = breaksIn(text) + Number(text !== "" && !text.endsWith("\n"));
+    const count = lineCount(text);
     // Each side is cut by itself, so that a person sees some of what is put in too.
     const end = text.length > MOST_OF_A_SIDE ? text.lastIndexOf("\n", MOST_OF_A_SIDE) + 1 : text.length;
     const lines = splitLines(text.slice(0, end)).map((line) => sign + line);

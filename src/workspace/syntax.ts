@@ -1,11 +1,11 @@
-/** Finds the syntax error that a change would bring into a file that had none. */
+/** Finds the syntax error that a change would bring into a file that had none, or into a new one. */
 import type { Node } from "web-tree-sitter";
 import { head } from "../domain/excerpt.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { type Language, languageOf, parserFor } from "./parsers.ts";
-import { breaksIn, numberLine, splitLines } from "./text.ts";
+import { breaksIn, decode, numberLine, splitLines } from "./text.ts";
 
-const MOST_CHARACTERS = 2 << 20;
+const MOST_BYTES = 2 << 20;
 const PARSE_TIME_MS = 3000;
 /** These are called JSON, but their readers take comments and trailing commas. */
 const LENIENT_JSON = /(^|\/)([jt]sconfig[^/]*|\.?devcontainer|\.eslintrc|\.vscode\/[^/]*)\.json$/;
@@ -16,17 +16,23 @@ interface Fault {
 }
 
 /** Undefined too when the language is unknown or the file too large to check. */
-export async function newSyntaxError(path: string, before: string, after: string): Promise<string | undefined> {
-  if (Math.max(before.length, after.length) > MOST_CHARACTERS) return undefined;
-  const fault = await faultIn(path, after);
+export async function newSyntaxError(
+  path: string,
+  before: Buffer | undefined,
+  after: Buffer,
+): Promise<string | undefined> {
+  if (Math.max(before?.length ?? 0, after.length) > MOST_BYTES) return undefined;
+  const text = decode(after);
+  const fault = await faultIn(path, text);
   // An error that was there already may be syntax newer than our grammar, so it proves nothing about this one.
-  if (!fault || (await faultIn(path, before))) return undefined;
+  if (!fault || (before && (await faultIn(path, decode(before))))) return undefined;
   if (fault.line === undefined) return fault.what;
-  const line = head(splitLines(after)[fault.line - 1] ?? "", 200);
+  const line = head(splitLines(text)[fault.line - 1] ?? "", 200);
   return `${fault.what} at line ${fault.line}:\n${numberLine(fault.line, line)}`;
 }
 
 async function faultIn(path: string, text: string): Promise<Fault | undefined> {
+  if (text.trim() === "") return undefined;
   if (path.endsWith(".json")) return LENIENT_JSON.test(path) ? undefined : jsonFault(text);
   const language = languageOf(path);
   return language && grammarFault(language, text);

@@ -61,6 +61,19 @@ export function splitLines(text: string): string[] {
   return lines;
 }
 
+/** The lines of a text with bare line feeds, one at a time: a list of them all can take many times the text's memory. */
+export function* eachLine(text: string): Generator<string> {
+  for (let from = 0, to = 0; from < text.length; from = to + 1) {
+    to = text.indexOf("\n", from);
+    if (to < 0) to = text.length;
+    yield text.slice(from, to);
+  }
+}
+
+export function lineCount(text: string): number {
+  return breaksIn(text) + Number(text !== "" && !text.endsWith("\n"));
+}
+
 /** How every line of a file is shown to a model. */
 export function numberLine(number: number, text: string): string {
   return `${number}| ${text}`;
@@ -75,7 +88,8 @@ export function counted(count: number, one: string, many: string = `${one}s`): s
 }
 
 export function withLineFeeds(text: string): string {
-  return text.replaceAll("\r\n", "\n");
+  // `replaceAll` would keep some 60 bytes for each line.
+  return text.replace(/\r(?=\n)/g, "");
 }
 
 /** How many line feeds lie in `text` from `from` up to `to`. */
@@ -83,4 +97,13 @@ export function breaksIn(text: string, from: number = 0, to: number = text.lengt
   let breaks = 0;
   for (let at = from; at < to; at += 1) if (text.charCodeAt(at) === 10) breaks += 1;
   return breaks;
+}
+
+/** How many characters two texts share at their start, and how many more at their end. */
+export function sharedEnds(a: string, b: string): { head: number; tail: number } {
+  const most = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < most && a[head] === b[head]) head += 1;
+  while (tail < most - head && a[a.length - tail - 1] === b[b.length - tail - 1]) tail += 1;
+  return { head, tail };
 }

@@ -27,6 +27,16 @@ test("a rewritten file must have been seen whole, and keeps its BOM, line ends a
   expect(read("f", "latin1")).toBe("\xef\xbb\xbfx\r\ncaf\xe9\r\ny\r\nz\r\n");
 });
 
+test.each([
+  ["new.js", "f(1);\ng(2;\n", /line 2/],
+  ["empty.json", '{"a": 1,}', /line 1/],
+  ["new.js", "f(1);\n", undefined],
+  ["new.json", "", undefined],
+])("the syntax of a file with no earlier text is checked: %s holding %j", async (file_path, content, error) => {
+  const { breaksSyntax } = await workspaceWith({ "empty.json": "" }).plan(writeTool, { file_path, content });
+  expect(breaksSyntax).toEqual(error && expect.stringMatching(error));
+});
+
 test("the mode, a symbolic link and a hard link all survive", async () => {
   const { call, read, path } = workspaceWith({ "real.sh": "old\n", one: "old and long\n" });
   fs.chmodSync(path("real.sh"), 0o751);

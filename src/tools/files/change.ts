@@ -7,7 +7,6 @@ import { applyChange, holds, PERMISSIONS, reasonOf, removeDebris } from "../../w
 import { diffOf } from "../../workspace/diff.ts";
 import { absolutePath } from "../../workspace/paths.ts";
 import { newSyntaxError } from "../../workspace/syntax.ts";
-import { decode } from "../../workspace/text.ts";
 import { hashOf } from "../../workspace/version.ts";
 import { examine, failure } from "./target.ts";
 
@@ -65,7 +64,7 @@ export async function planChange(proposal: Proposal, { blobs, settings }: ToolCo
   const stateOf = (content: Buffer | undefined): FileState | null =>
     content ? { hash: blobs.put(content), mode } : null;
   const change = { path, before: stateOf(original?.bytes), after: stateOf(bytes) };
-  const checked = settings.aids.syntaxCheck && original && bytes;
+  const checked = settings.aids.syntaxCheck && bytes;
   return {
     effect: "write",
     title: `${verb} ${path}`,
@@ -74,7 +73,7 @@ export async function planChange(proposal: Proposal, { blobs, settings }: ToolCo
     reads: original ? [fact] : [],
     writes: [fact],
     needsSight: sight && change.before ? { path, version: change.before.hash, extent: sight } : undefined,
-    breaksSyntax: checked ? await newSyntaxError(path, decode(original.bytes), decode(bytes)) : undefined,
+    breaksSyntax: checked ? await newSyntaxError(path, original?.bytes, bytes) : undefined,
     payload: { change, report },
   };
 }

@@ -1,7 +1,8 @@
 /** Finds the text that an edit means, though a model copied it loosely. All text here has bare line feeds. */
 import type { Splice } from "../../workspace/splice.ts";
+import { eachLine } from "../../workspace/text.ts";
 import { occurrences } from "./occurrences.ts";
-import { indentOf, reindent } from "./reindent.ts";
+import { reindent } from "./reindent.ts";
 
 export interface Request {
   oldText: string;
@@ -10,13 +11,15 @@ export interface Request {
 }
 
 export type Match =
-  | { kind: "found"; splices: Splice[] }
+  /** They may be millions, so each walk over them finds them afresh. */
+  | { kind: "found"; splices: Iterable<Splice> }
   /** The offsets of the first few. */
   | { kind: "ambiguous"; places: number[] }
   | { kind: "missing" };
 
 const MOST_PLACES = 10;
 const LINE_NUMBER = /^ *\d+(?:\| ?|\t)/;
+const BLANKS_AT_LINE_ENDS = /(?<=\n)[^\S\n]+|(?<![^\S\n])[^\S\n]+(?=\n)/g;
 const WORD = /[\p{L}\p{N}_]{2}/u;
 
 /** The strictest reading that matches at all decides, so a looser one never picks among ambiguous places. */
@@ -25,9 +28,10 @@ export function matchEdit(text: string, request: Request): Match {
     for (const find of [exactly, loosely]) {
       const splices: Splice[] = [];
       for (const splice of find(text, reading)) {
-        if (splices.push(splice) === MOST_PLACES && !request.all) break;
+        if (request.all) return { kind: "found", splices: { [Symbol.iterator]: () => find(text, reading) } };
+        if (splices.push(splice) === MOST_PLACES) break;
       }
-      if (splices.length > 1 && !request.all) return { kind: "ambiguous", places: splices.map(({ from }) => from) };
+      if (splices.length > 1) return { kind: "ambiguous", places: splices.map(({ from }) => from) };
       if (splices.length > 0) return { kind: "found", splices };
     }
   }
@@ -39,9 +43,9 @@ export function unnumbered(text: string): string {
 }
 
 function withoutLineNumbers({ oldText, newText, all }: Request): Request[] {
-  const numbered = oldText.split("\n").every((line) => line.trim() === "" || LINE_NUMBER.test(line));
+  for (const line of eachLine(oldText)) if (line.trim() !== "" && !LINE_NUMBER.test(line)) return [];
   const bare = unnumbered(oldText);
-  return numbered && bare.trim() !== "" ? [{ oldText: bare, newText: unnumbered(newText), all }] : [];
+  return bare.trim() === "" ? [] : [{ oldText: bare, newText: unnumbered(newText), all }];
 }
 
 function* exactly(text: string, { oldText, newText, all }: Request): Generator<Splice> {
@@ -71,11 +75,11 @@ function* loosely(text: string, request: Request): Generator<Splice> {
   const { oldLines, newLines, startsLine, endsLine } = framed(request);
   if (oldLines.length === 0) return;
   const needle = oldLines.map((line) => line.trim()).join("\n");
-  const lines = text.split("\n");
-  const bare = lines.map((line) => line.trim());
-  const haystack = `\n${bare.join("\n")}\n`;
+  const padded = `\n${text}\n`;
+  const haystack = padded.replace(BLANKS_AT_LINE_ENDS, "");
+  // Matches may overlap, so their starts and their ends are each followed by themselves.
+  const [startOf, endOf] = [placesIn(padded, haystack), placesIn(padded, haystack)];
 
-  let [row, rowInHaystack, rowInText] = [0, 1, 0];
   let taken = 0;
   for (const at of occurrences(haystack, needle)) {
     const end = at + needle.length;
@@ -83,20 +87,25 @@ function* loosely(text: string, request: Request): Generator<Splice> {
     if (at < taken || (startsLine && !opens) || (endsLine && !closes)) continue;
     if (WORD.test(haystack.slice(at - 1, at + 1)) || WORD.test(haystack.slice(end - 1, end + 1))) continue;
     if (request.all) taken = end;
-    for (; rowInHaystack + (bare[row] ?? "").length < at; row += 1) {
-      rowInHaystack += (bare[row] ?? "").length + 1;
-      rowInText += (lines[row] ?? "").length + 1;
-    }
-
-    const real = lines.slice(row, row + oldLines.length);
-    const [first = "", last = ""] = [real[0], real.at(-1)];
-    const skipped = opens ? 0 : indentOf(first).length + at - rowInHaystack;
-    const spared = closes ? 0 : haystack.indexOf("\n", end) - end + last.length - last.trimEnd().length;
-    const to = rowInText + real.join("\n").length - spared;
-    const from = rowInText + skipped;
+    // A whole line takes in its blanks. The padding puts each place one further on than it is in the text.
+    const from = opens ? startOf(at - 1) : startOf(at) - 1;
+    const to = closes ? endOf(end) - 1 : endOf(end - 1);
     if (newLines.length === 0) yield { from, to: opens && closes ? Math.min(to + 1, text.length) : to, text: "" };
     else yield { from, to, text: reindent(newLines, oldLines, text.slice(from, to).split("\n"), opens).join("\n") };
   }
+}
+
+/** Where each character of `bare` stands in `text`, which is `bare` with more blanks. Ask in rising order. */
+function placesIn(text: string, bare: string): (index: number) => number {
+  let [reached, place] = [0, 0];
+  return (index) => {
+    while (reached < index) {
+      reached += 1;
+      do place += 1;
+      while (text[place] !== bare[reached]);
+    }
+    return place;
+  };
 }
 
 /** Drops the blank lines around the old text, and as many around the new. */

@@ -8,7 +8,7 @@ interface Level {
   real: string;
 }
 
-export function indentOf(line: string): string {
+function indentOf(line: string): string {
   return line.slice(0, line.length - line.trimStart().length);
 }
 

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { matchEdit } from "../../../src/tools/files/match.ts";
 import { type Splice, spliceBytes } from "../../../src/workspace/splice.ts";
@@ -87,9 +88,32 @@ test("whatever bytes surround an edit, they stay", () => {
         Buffer.concat([Buffer.from(head, "latin1"), Buffer.from(middle), Buffer.from(tail, "latin1")]);
       const text = withLineFeeds(decode(around("<😁>")));
       const match = matchEdit(text, { oldText: "<😁>", newText, all: false });
-      const splices = match.kind === "found" ? match.splices : [];
+      const splices = match.kind === "found" ? [...match.splices] : [];
       expect(spliced(text, splices)).toBe(text.replace("<😁>", newText));
       expect(await spliceBytes(around("<😁>"), splices)).toEqual(around(newText));
+    }),
+    RUNS,
+  );
+});
+
+test("in any encoding and with either line end, replacing every place gives what plain replacement does", () => {
+  const pieces = ["a", "b", "é", "😀", "😁", "\ufffd", " ", "\n", "\n"];
+  const encoding = fc.constantFrom("utf8", "utf16le", "utf16be", "utf32le", "utf32be");
+  const edits = fc.tuple(
+    textOf(pieces, 30),
+    textOf(["a", "é", "😀", "\n"], 2, 1),
+    textOf(pieces, 4),
+    encoding,
+    fc.boolean(),
+  );
+  return fc.assert(
+    fc.asyncProperty(edits, async ([body, oldText, newText, encoding, isCrlf]) => {
+      const saved = (text: string) =>
+        iconv.encode(isCrlf ? text.replaceAll("\n", "\r\n") : text, encoding, { addBOM: true });
+      const text = `x\n${oldText}${body}`;
+      const match = matchEdit(text, { oldText, newText, all: true });
+      const bytes = await spliceBytes(saved(text), match.kind === "found" ? match.splices : []);
+      expect(bytes.toString("hex")).toBe(saved(text.replaceAll(oldText, newText)).toString("hex"));
     }),
     RUNS,
   );
