@@ -12,7 +12,9 @@ import { COMMAND, load, scratch } from "./apparatus.mjs";
 
 const { LIMITS } = await load("src/protocol/limits.ts");
 const REFUSAL_CAP = { seconds: 3, mebibytes: 400 };
-const RUN_CAP = { seconds: 180, heapMebibytes: 1024 };
+const RUN_CAP = { seconds: 20, mebibytes: 768 };
+/** By the clock, so it allows for a busy machine. */
+const PATIENCE_MS = 180_000;
 const MOST_GROWTH = 12;
 /** Processor time, unlike the clock's, holds still on a busy machine. */
 const METER = `data:text/javascript,import { writeSync } from "node:fs";
@@ -51,12 +53,12 @@ async function turn({ args = ["Carry on."], files = {}, stdin = [], replies = []
     TURNSTILE_CONTEXT_TOKENS: "50000000",
   };
   provider.play((_, round) => replies[round] ?? say("Done."));
-  const node = [`--max-old-space-size=${RUN_CAP.heapMebibytes}`, "--import", METER];
+  const node = [`--max-old-space-size=${RUN_CAP.mebibytes}`, "--import", METER];
   const child = spawn(process.execPath, [...node, COMMAND, "run", "--yolo", ...args], {
     cwd,
     env,
     stdio: ["pipe", "ignore", "pipe", "pipe"],
-    timeout: RUN_CAP.seconds * 1000,
+    timeout: PATIENCE_MS,
     killSignal: "SIGKILL",
   });
   Readable.from(stdin).pipe(child.stdin.on("error", () => {}));
@@ -129,28 +131,33 @@ const PAST = {
   "reply: one endless line": [LIMITS.reply, () => flood("data: ", "x")],
 };
 
+const PROSE = "Some plain words, and a stop.\n";
+const run = (piece) => (size) => filled(piece, size);
 const TEXTS = {
-  prose: "Some plain words, and a stop.\n",
-  "one line": "x",
-  newlines: "\n",
-  "@": "@",
-  "@paths": "@a.js ",
-  backticks: "`",
-  citations: "See `a.js:1` and b/c.js:2. ",
-  nesting: "[{(",
+  prose: run(PROSE),
+  "one line": run("x"),
+  newlines: run("\n"),
+  "@paths": run("@a.js "),
+  "code spans": run("`a` "),
+  "one citation": run("See `a.js:1` and b/c.js:2. "),
+  "many citations": (size) => numbered((at) => `[a](b/${at}.js) a.js:${at} `, size),
+  "near citations": run("e.g. a.b, "),
+  "a code block": (size) => `\n~~~\n${filled("a\n", size / 2)}${filled("中", size / 6)}`,
+  escapes: (size) => `${filled("\x1b[1ma", size / 4)}\x1b]${filled(";a", size / 3)}`,
+  nesting: run("[{("),
 };
 const ofTexts = (name, limit, turnOf) =>
   Object.fromEntries(
-    Object.entries(TEXTS).map(([shape, piece]) => [
+    Object.entries(TEXTS).map(([shape, textOf]) => [
       `${name}: ${shape}`,
-      [limit, (size) => turnOf(`Look: ${filled(piece, size)}.`)],
+      [limit, (size) => turnOf(`Look: ${textOf(size)}.`)],
     ]),
   );
 
 /** Each row is a limit, and a turn on about so many bytes. */
 const BELOW = {
   ...ofTexts("prompt", LIMITS.prompt, prompt),
-  "prompt: attached": [LIMITS.prompt, (size) => attached(filled(TEXTS.prose, size))],
+  "prompt: attached": [LIMITS.prompt, (size) => attached(filled(PROSE, size))],
   "config: rules": [LIMITS.settingsFile, (size) => config(`deny = [${numbered((at) => `"Read(${at}/**)",`, size)}]`)],
   "config: commands": [
     LIMITS.settingsFile,
@@ -166,18 +173,44 @@ const BELOW = {
     (size) => mcp(`{"mcpServers": {${numbered((at) => `"s${at}": {"command": "true", "disabled": true},`, size)}}}`),
   ],
   "mcp.json: nesting": [LIMITS.settingsFile, (size) => mcp(filled("[", size))],
-  "SKILL.md: body": [LIMITS.settingsFile, (size) => skill("", filled(TEXTS.prose, size))],
+  "SKILL.md: body": [LIMITS.settingsFile, (size) => skill("", filled(PROSE, size))],
   "SKILL.md: keys": [LIMITS.settingsFile, (size) => skill(numbered((at) => `key${at}: value\n`, size))],
   "SKILL.md: nesting": [LIMITS.settingsFile, (size) => skill(`metadata: ${filled("[", size)}`)],
-  "edit: prose": [LIMITS.editedFile, (size) => edit(filled(TEXTS.prose, size))],
+  "edit: prose": [LIMITS.editedFile, (size) => edit(filled(PROSE, size))],
   "edit: one line": [LIMITS.editedFile, (size) => edit(filled("x", size))],
   "edit: newlines": [LIMITS.editedFile, (size) => edit(filled("\n", size))],
-  "edit: a miss": [LIMITS.editedFile, (size) => edit(filled(TEXTS.prose, size), { old_string: "Some plain\nwords." })],
+  "edit: CRLF": [LIMITS.editedFile, (size) => edit(`${filled("\r\n", size)}last`, { old_string: "last" })],
+  "edit: Latin-1": [
+    LIMITS.editedFile,
+    (size) => ({
+      ...edit("", { old_string: "last" }),
+      files: { "big.txt": Buffer.from(`${filled("caf\xe9\n", size)}last`, "latin1") },
+    }),
+  ],
+  "edit: a loose match": [LIMITS.editedFile, (size) => edit(`${filled(" a\n", size)}\tlast`, { old_string: " last" })],
+  "edit: a miss": [LIMITS.editedFile, (size) => edit(filled(PROSE, size), { old_string: "Some plain\nwords." })],
   "edit: every line": [
     LIMITS.editedFile,
-    (size) => edit(filled(TEXTS.prose, size), { old_string: "plain", new_string: "fine", replace_all: true }),
+    (size) => edit(filled(PROSE, size), { old_string: "plain", new_string: "fine", replace_all: true }),
   ],
   ...ofTexts("reply", LIMITS.reply, reply),
+  "reply: small deltas": [LIMITS.reply, (size) => ({ replies: [say(filled("word ", size / 8))] })],
+  "reply: unclosed calls": [LIMITS.reply, (size) => reply(filled('<tool_call>{"a":', size))],
+  "call: as text": [
+    LIMITS.reply,
+    (size) =>
+      reply(`<tool_call>{'name': 'Write', 'arguments': {'file_path': 'b', 'content': '${filled("a\\d\\n", size)}'}}`),
+  ],
+  "call: a file of newlines": [
+    LIMITS.reply,
+    (size) => calling("Write", { file_path: "a.js", content: filled("\n", size / 2) }),
+  ],
+  "call: a long edit": [
+    LIMITS.reply,
+    (size) => edit("", { old_string: " first", new_string: filled(" a\n", size * 0.75) }),
+  ],
+  "call: a long miss": [LIMITS.reply, (size) => edit("", { old_string: filled("ab\n", size * 0.75) })],
+  "call: a search": [LIMITS.reply, (size) => calling("Grep", { pattern: `a${filled("\r", size / 2)}a` })],
   "call: a file": [LIMITS.reply, (size) => calling("Write", { file_path: "b.js", content: filled("a = 1; ", size) })],
   "call: a deep path": [LIMITS.reply, (size) => calling("Read", { file_path: filled("a/", size) })],
   "call: a pattern": [LIMITS.reply, (size) => calling("Glob", { pattern: filled("*a", size) })],
@@ -199,22 +232,25 @@ const costOf = ({ code, seconds, mebibytes }) => ({
   MiB: Math.round(mebibytes),
 });
 
+const isWithin = (cap, ran) => ran.seconds <= cap.seconds && ran.mebibytes <= cap.mebibytes;
+const capOf = ({ seconds, mebibytes }) => `at most ${seconds} s of processor time and ${mebibytes} MiB`;
+
 const refusals = {};
 for (const [name, [limit, turnOf]] of chosen(PAST)) {
   const ran = await turn(await turnOf("x".repeat(limit + 1)));
   const isNamed = [`${limit >> 20} MiB`, "over the limit of"].some((words) => ran.stderr.includes(words));
-  const isCheap = ran.seconds <= REFUSAL_CAP.seconds && ran.mebibytes <= REFUSAL_CAP.mebibytes;
-  refusals[name] = { ...costOf(ran), "names the limit": isNamed, ok: isNamed && isCheap };
+  refusals[name] = { ...costOf(ran), "names the limit": isNamed, ok: isNamed && isWithin(REFUSAL_CAP, ran) };
 }
-report(`Past a limit (at most ${REFUSAL_CAP.seconds} s of processor time and ${REFUSAL_CAP.mebibytes} MiB)`, refusals);
+report(`Past a limit (${capOf(REFUSAL_CAP)})`, refusals);
 
 const growths = {};
 for (const [name, [limit, turnOf]] of chosen(BELOW)) {
   const size = limit - 1000;
   const [small, large] = [await turn(turnOf(size / 10)), await turn(turnOf(size))];
   const [time, memory] = [large.seconds / small.seconds, large.mebibytes / small.mebibytes];
-  const ok = time <= MOST_GROWTH && memory <= MOST_GROWTH && large.code === small.code;
+  const isSound = large.code === small.code && !/Maximum call stack|Invalid (string|array) length/.test(large.stderr);
+  const ok = isSound && isWithin(RUN_CAP, large) && Math.max(time, memory) <= MOST_GROWTH;
   growths[name] = { ...costOf(large), "time, ×": rounded(time), "memory, ×": rounded(memory), ok };
 }
-report("Just below a limit, and against a tenth of that size", growths);
+report(`Just below a limit (${capOf(RUN_CAP)}), and against a tenth of that size`, growths);
 provider.close();
