@@ -38,12 +38,29 @@ test("a paste is one input, with LF for every line end", () => {
   expect(decode("\x1b[200~a\r\nb\rc\x1b[A\x1b[201~")).toEqual([{ type: "paste", text: "a\nb\nc\x1b[A" }]);
 });
 
-test("an end mark inside a paste does not turn the rest into keys", () => {
-  expect(decode("\x1b[200~a\x1b[201~/approve\r\x1b[201~\x1b[200~b\x1b[201~\r")).toEqual([
-    { type: "paste", text: "a\x1b[201~/approve\n" },
-    { type: "paste", text: "b" },
-    { type: "key", name: "Enter" },
+test("whatever a paste holds, its own marks too, and however it is split, none of it becomes a key", () => {
+  const piece = fc.constantFrom("\x1b[200~", "\x1b[201~", "\x1b", "\x03", "/approve", "\r", "日本");
+  fc.assert(
+    fc.property(fc.array(piece), fc.nat(), (pieces, place) => {
+      const text = pieces.join("");
+      const bytes = Buffer.from(`\x1b[200~${text}\x1b[201~\r`);
+      const at = place % bytes.length;
+      expect(decode(bytes.subarray(0, at), bytes.subarray(at))).toEqual([
+        { type: "paste", text: text.replaceAll("\r", "\n") },
+        { type: "key", name: "Enter" },
+      ]);
+    }),
+    { seed: 3, numRuns: 500 },
+  );
+});
+
+test("the rest of a paste is still text when the link stalls after an end mark inside it", () => {
+  const decoder = createDecoder();
+  const inputs = ["\x1b[200~a\x1b[201~", "/approve\r\x1b[201~"].flatMap((part) => [
+    ...decoder.feed(Buffer.from(part)),
+    ...decoder.pause(),
   ]);
+  expect(inputs).toEqual(["a", "/approve\n"].map((text) => ({ type: "paste", text })));
 });
 
 test("a pause anywhere in a paste never turns its lines into Enter", () => {
@@ -59,8 +76,8 @@ test("a pause anywhere in a paste never turns its lines into Enter", () => {
   }
 });
 
-test("Ctrl+C ends a paste that lost its end mark", () => {
-  expect(decode("\x1b[200~half a paste", "\x03")).toEqual([{ type: "paste", text: "half a paste" }]);
+test.each(["\x03", "\x1b[99;5u"])("Ctrl+C (%j) ends a paste that lost its end mark", (interrupt) => {
+  expect(decode("\x1b[200~half a paste", interrupt)).toEqual([{ type: "paste", text: "half a paste" }]);
 });
 
 test("any split of the bytes gives the same keys", () => {

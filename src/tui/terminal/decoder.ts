@@ -11,12 +11,13 @@ export type Input =
 
 export interface Decoder {
   feed(bytes: Buffer): Input[];
-  /** Call it when the bytes have stopped for a moment: only silence tells the Esc key from the start of a sequence. */
+  /** Call it when the bytes have stopped for a moment: only silence tells Esc from a sequence's start, and ends a paste. */
   pause(): Input[];
 }
 
 const ESC = "\x1b";
-const CTRL_C = "\x03";
+/** As most terminals send it, and as those with the kitty keyboard protocol do. */
+const CTRL_C = ["\x03", `${ESC}[99;5u`];
 const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
 
@@ -50,58 +51,56 @@ type Reading = { length: number; input?: Input };
 export function createDecoder(): Decoder {
   const utf8 = new StringDecoder("utf8");
   let unread = "";
-  let paste: string[] | undefined;
+  /** From a paste's start mark until the silence after its end mark, since pasted text may hold either mark itself. */
+  let isPasting = false;
   let escapeWasGuessed = false;
 
-  function endPaste(parts: string[]): Input {
-    paste = undefined;
-    return { type: "paste", text: parts.join("").replace(/\r\n?/g, "\n") };
+  function readKeys(): Input[] {
+    const inputs: Input[] = [];
+    let at = 0;
+    for (let reading = readKey(unread, at); reading; reading = readKey(unread, at)) {
+      isPasting = unread.startsWith(PASTE_START, at);
+      if (isPasting) break;
+      at += reading.length;
+      if (reading.input) inputs.push(reading.input);
+    }
+    unread = unread.slice(at);
+    return inputs;
   }
 
-  function readPaste(parts: string[], at: number): Reading | undefined {
-    // Pasted text may hold the end mark itself, so the last one before the next paste counts.
-    const next = unread.indexOf(PASTE_START, Math.max(at, unread.indexOf(PASTE_END, at)));
-    const last = unread.lastIndexOf(PASTE_END, next === -1 ? unread.length : next);
-    const end = last < at ? -1 : last;
-    // The last few characters stay unread, since they may be the start of the end mark.
-    const stop = end === -1 ? unread.length - PASTE_END.length : end;
-    if (end === -1 && stop <= at) return undefined;
-    parts.push(unread.slice(at, stop));
-    return end === -1 ? { length: stop - at } : { length: end - at + PASTE_END.length, input: endPaste(parts) };
+  function endPaste(at: number, mark: string): Input[] {
+    const text = unread.slice(PASTE_START.length, at).replace(/\r\n?/g, "\n");
+    unread = unread.slice(at + mark.length);
+    isPasting = false;
+    return [{ type: "paste", text }, ...readKeys(), ...pause()];
   }
 
-  function read(at: number): Reading | undefined {
-    if (paste) return readPaste(paste, at);
-    if (!unread.startsWith(PASTE_START, at)) return readKey(unread, at);
-    paste = [];
-    return { length: PASTE_START.length };
+  function feed(bytes: Buffer): Input[] {
+    unread += utf8.write(bytes);
+    if (isPasting) return [];
+    // A slow link can pause just after a paste's first byte, or after an end mark in its text.
+    // Its lines must still not arrive as Enter.
+    if (escapeWasGuessed && unread.startsWith(PASTE_START.slice(1))) unread = ESC + unread;
+    if (unread.includes(PASTE_END) && !unread.includes(PASTE_START)) unread = PASTE_START + unread;
+    escapeWasGuessed = false;
+    return readKeys();
   }
 
-  return {
-    feed(bytes: Buffer): Input[] {
-      unread += utf8.write(bytes);
-      // A slow link can pause just after a paste's first byte. Its lines must still not arrive as Enter.
-      if (escapeWasGuessed && unread.startsWith(PASTE_START.slice(1))) unread = ESC + unread;
-      escapeWasGuessed = false;
-      const inputs: Input[] = [];
-      let at = 0;
-      for (let reading = read(at); reading; reading = read(at)) {
-        at += reading.length;
-        if (reading.input) inputs.push(reading.input);
-      }
-      unread = unread.slice(at);
-      return inputs;
-    },
-
-    pause(): Input[] {
+  function pause(): Input[] {
+    if (isPasting) {
+      const end = unread.lastIndexOf(PASTE_END);
+      if (end > unread.lastIndexOf(PASTE_START)) return endPaste(end, PASTE_END);
       // Ctrl+C is the way out of a paste whose end mark was lost.
-      if (paste ? !unread.endsWith(CTRL_C) : unread !== ESC) return [];
-      const input: Input = paste ? endPaste([...paste, unread.slice(0, -1)]) : { type: "key", name: "Esc" };
-      escapeWasGuessed = input.type === "key";
-      unread = "";
-      return [input];
-    },
-  };
+      const interrupt = CTRL_C.find((mark) => unread.endsWith(mark));
+      return interrupt ? endPaste(unread.length - interrupt.length, interrupt) : [];
+    }
+    if (unread !== ESC) return [];
+    escapeWasGuessed = true;
+    unread = "";
+    return [{ type: "key", name: "Esc" }];
+  }
+
+  return { feed, pause };
 }
 
 function readKey(text: string, at: number): Reading | undefined {
