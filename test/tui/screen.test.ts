@@ -215,3 +215,19 @@ test("a long model name leaves the effort and the approval mode in sight", async
   const stage = await createStage({ profile, effort: "high" }, {}, { columns: 40, rows: 24 });
   expect(stage.screen()).toMatch(/some-org.*… high +review$/);
 });
+
+test("entities are read in prose, and left as written in code", () => {
+  const text = "a &mdash; b &copy; &#8594; AT&T &nope; `&lt;`\n\n```html\n<b>&amp;</b>\n```";
+  expect(plain(markdown(text, 60))).toEqual(["a — b © → AT&T &nope; &lt;", "", "│ <b>&amp;</b>"]);
+});
+
+test("at 40 columns, what the chosen option allows can be read whole", async () => {
+  const always = "commands that start with `npm run lint`, `npx prettier --write`, `git add`";
+  const stage = await createStage(
+    { activity: "parked", question: approval({ always }) },
+    {},
+    { columns: 40, rows: 24 },
+  );
+  await stage.type(KEY.down + KEY.down);
+  expect(stage.screen().replace(/\s+/g, " ")).toContain(always);
+});

@@ -1,5 +1,6 @@
 /** Colours source code. */
 import { createRequire } from "node:module";
+import { decodeXML } from "entities/decode";
 import { ACCENT, BAD, GOOD, type Line, MUTED, PLAIN, type Span, STRONG, type Style, span } from "./text.ts";
 
 const KEYWORD: Style = { color: "magenta" };
@@ -28,7 +29,6 @@ const STYLES: Record<string, Style> = {
   subst: PLAIN,
 };
 
-const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
 const MARKUP = /<span class="(?:hljs-)?([\w-]+)[^>]*>|(<\/span>)|([^<]+)/g;
 
 /** Past these, colouring would be felt as a pause. Some grammars are quadratic in a line's length. */
@@ -56,11 +56,7 @@ export function highlight(code: string, language: string): Line {
     const style = open.at(-1) ?? PLAIN;
     if (scope) open.push(STYLES[scope] ?? style);
     else if (close) open.pop();
-    else if (text) spans.push(span(unescapeHtml(text), style));
+    else if (text) spans.push(span(decodeXML(text), style));
   }
   return spans;
-}
-
-export function unescapeHtml(text: string): string {
-  return text.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity);
 }

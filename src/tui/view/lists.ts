@@ -6,6 +6,7 @@ import {
   GOOD,
   hang,
   type Line,
+  lineWidth,
   MUTED,
   PLAIN,
   pad,
@@ -24,7 +25,7 @@ const PLAN_MARKS: Record<PlanStep["status"], [mark: Span, style: Style]> = {
 };
 
 /** The option in hand may wrap, so that a narrow screen does not hide what choosing it means. */
-const SELECTED_ROWS = 3;
+const SELECTED_ROWS = 4;
 
 /** At most `height` options, with the selected one among them. */
 export function choices(
@@ -38,16 +39,15 @@ export function choices(
   const first = firstShown(selected ?? 0, rows, items.length);
   const widest = items.reduce((most, { label }) => Math.max(most, widthOf(label)), 0);
   const labelWidth = Math.min(widest, Math.floor(width * 0.6));
-  const lines = items.slice(first, first + rows).flatMap(({ label, detail }, index): Line[] => {
+  const lines = items.slice(first, first + rows).flatMap(({ label, detail = "" }, index): Line[] => {
     const isSelected = first + index === selected;
-    const name = [span(isSelected ? "› " : "  ", ACTIVE), span(label, isSelected ? ACTIVE : PLAIN)];
-    if (!detail)
-      return isSelected
-        ? hang(wrap(name.slice(1), width - 2).slice(0, SELECTED_ROWS), name.slice(0, 1))
-        : [clip(name, width)];
-    const start = pad(clip(name, labelWidth + 2), labelWidth + 4);
-    if (!isSelected) return [clip([...start, span(detail, MUTED)], width)];
-    return hang(wrap([span(detail)], width - labelWidth - 4).slice(0, SELECTED_ROWS), start);
+    const name = [span(label, isSelected ? ACTIVE : PLAIN)];
+    const start = detail ? pad(clip(name, labelWidth), labelWidth + 2) : name;
+    if (!isSelected) return [clip([span("  "), ...start, span(detail, MUTED)], width)];
+    const row = [...start, span(detail)];
+    const fits = widthOf(label) <= labelWidth && lineWidth(row) <= width - 2;
+    const whole = fits ? [row] : wrap([...name, span(detail && `\n${detail}`)], width - 2);
+    return hang(whole.slice(0, SELECTED_ROWS), [span("› ", ACTIVE)]);
   });
   return isCut ? [...lines, [span(`  ${(selected ?? 0) + 1} of ${items.length}`, MUTED)]] : lines;
 }

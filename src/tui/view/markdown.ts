@@ -1,9 +1,10 @@
 /** Draws Markdown, whole or still streaming, with its citations marked. */
+import { decodeHTMLStrict } from "entities/decode";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { printable } from "../../protocol/printable.ts";
 import type { Citation } from "../../protocol/values.ts";
 import { markCitations } from "./citations.ts";
-import { highlight, unescapeHtml } from "./highlight.ts";
+import { highlight } from "./highlight.ts";
 import { table } from "./table.ts";
 import { ACCENT, hang, type Line, MUTED, PLAIN, STRONG, type Style, span, widthOf } from "./text.ts";
 import { wrap, wrapCode } from "./wrap.ts";
@@ -102,7 +103,7 @@ function inline(tokens: Token[], style: Style): Line {
       case "escape":
         return [span(token.text, style)];
       case "text":
-        return token.tokens ? inline(token.tokens, style) : [span(unescapeHtml(token.text), style)];
+        return token.tokens ? inline(token.tokens, style) : [span(decodeHTMLStrict(token.text), style)];
       default:
         // A table's cell has no other way to break a line.
         return [span(/^<br ?\/?>$/i.test(token.raw) ? "\n" : token.raw, style)];
