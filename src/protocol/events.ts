@@ -63,7 +63,7 @@ const live = [
     decode_speed: z.number().optional(),
   }),
   event("retry", { attempt: z.int(), attempts: z.int(), delay_ms: z.number(), error: z.string() }),
-  /** A running call's output so far. */
+  /** The next part of a running call's output. */
   event("output", { id: z.string(), text: z.string() }),
   event("warning", { text: z.string() }),
   /** From the client's own transport. After `restored`, a client opens its session again from its last `seq`. */

@@ -43,6 +43,9 @@ test.each([
   ["/usr/bin/env is missing\r", "turn.prompt", { text: "/usr/bin/env is missing" }],
   ["!ls -l\r", "turn.call", { tool: "Bash", arguments: { command: "ls -l" } }],
   ['/read @"a b.txt"\r', "turn.call", { tool: "Read", arguments: { file_path: "a b.txt" } }],
+  ["/read a.js:2-5\r", "turn.call", { arguments: { file_path: "a.js", offset: 2, limit: 4 } }],
+  ['/read "a b.js" :7\r', "turn.call", { arguments: { file_path: "a b.js", offset: 7, limit: 1 } }],
+  ["/view a.js:12\r", "files.view", { path: "a.js" }],
   ["/review $& it\r", "turn.prompt", { text: "Review $& it now" }],
   ['/todo "x"\r', "turn.call", { tool: "Grep", arguments: { pattern: 'TODO "x"' }, configured: true }],
   ["/yolo on\r", "session.set", { approval: "yolo" }],
@@ -137,6 +140,15 @@ test.each([
   const stage = await createStage({}, { "files.find": () => ({ paths: ["src/soil.js"] }) });
   await stage.type(keys);
   expect(stage.sent("turn.call")).toMatchObject([{ arguments: given }]);
+});
+
+test("/exit offers /quit, unless the config has a command of that name", async () => {
+  const plain = await createStage();
+  await plain.type("/exit\r");
+  expect(plain.effects).toContain("quit");
+  const configured = await createStage({ commands: [{ name: "exit", description: "", prompt: "Find the exits" }] });
+  await configured.type("/exit\r");
+  expect(configured.sent("turn.prompt")).toMatchObject([{ text: "Find the exits" }]);
 });
 
 test("Up takes back a command that waits for the turn", async () => {

@@ -21,6 +21,24 @@ test("a fresh start offers the last session and a waiting approval", async () =>
   expect(stage.screen()).toMatch(/Approval waiting · 3 h ago · \/resume\n +Water\n\n +Last session.*\n +Lime the beds/);
 });
 
+test("a session whose turn still runs is offered at the start, and marked in /resume", async () => {
+  const sessions = [earlier("s2", "Lime the beds"), { ...earlier("s3", "Water"), running: true }];
+  const stage = await createStage({}, { "session.list": () => ({ sessions }) });
+  expect(stage.screen()).toMatch(/Still running.*\n +Water/);
+  await stage.type("/resume\r");
+  expect(stage.screen()).toMatch(/Lime the beds +3 h ago.*\n +Water +running · 3 h ago/);
+});
+
+test("a transcript that starts late in a long session says how to read the rest", async () => {
+  const stage = await createStage({ turns: 900 }, listing);
+  const { status } = stage.state;
+  const event = { type: "prompt", text: "Weed", mode: "auto", route: "task", attached: [] };
+  const history = [{ session: "s2", seq: 5000, event }];
+  stage.replies["session.open"] = () => ({ status: { ...status, session: "s2" }, history, warnings: [] });
+  await stage.type("/resume s2\r");
+  expect(stage.screen()).toMatch(/899 turns began before this. `turnstile sessions show s2`[\s\S]*Weed/);
+});
+
 test("/resume filters as you type, and detaches from the session that it leaves", async () => {
   const stage = await createStage({}, listing);
   await stage.type("/resume\rwat\r");

@@ -4,7 +4,7 @@ import { commands } from "../../src/protocol/commands.ts";
 import type { Connection } from "../../src/protocol/connection.ts";
 import { Event } from "../../src/protocol/events.ts";
 import type { Question, SessionStatus, TurnResult } from "../../src/protocol/values.ts";
-import { begin } from "../../src/tui/state/sessions.ts";
+import { begin } from "../../src/tui/state/start.ts";
 import { initialState } from "../../src/tui/state/state.ts";
 import { type Message, update } from "../../src/tui/state/update.ts";
 import { createDecoder } from "../../src/tui/terminal/decoder.ts";
@@ -71,6 +71,7 @@ export async function createStage(initial: object = {}, given: Replies = {}, siz
     "session.list": () => ({ sessions: [] }),
     "session.set": () => ({ status }),
     "prompts.list": () => ({ prompts: [] }),
+    "files.view": () => ({ format: "text", text: "" }),
     "files.find": () => ({ paths: [] }),
     "setup.inspect": () => ({ workspace: "/garden", models: [], trust: null, check: null }),
     ...given,

@@ -1,12 +1,12 @@
 /** The pieces that a transcript is made of. A block never changes, so its drawn lines can be kept. */
 import type { EventOf } from "../../protocol/events.ts";
-import type { Citation, Display, Mode, SessionSummary, TurnResult } from "../../protocol/values.ts";
+import type { Citation, Display, Mode, TurnResult } from "../../protocol/values.ts";
 
 export type Tone = "plain" | "correction" | "warning" | "error";
 
 /** `toggled` reverses, for one block, whether details are shown. */
 export type Block = { toggled?: boolean } & (
-  | { kind: "welcome"; workspace: string; last?: Earlier; waiting?: Earlier }
+  | { kind: "welcome"; workspace: string; earlier?: Earlier[] }
   | { kind: "prompt"; text: string; mode: Mode | "steer"; attached: string[] }
   /** Markdown. `continues` says that it was cut from the block above in mid-paragraph. */
   | { kind: "prose"; text: string; continues: boolean; citations: Citation[] }
@@ -22,4 +22,9 @@ export type Block = { toggled?: boolean } & (
 
 export type BlockOf<Kind extends Block["kind"]> = Extract<Block, { kind: Kind }>;
 
-export type Earlier = Pick<SessionSummary, "title"> & { age: string };
+/** A session that can be taken up again. */
+export interface Earlier {
+  standing?: "approval waiting" | "running";
+  title: string;
+  age: string;
+}

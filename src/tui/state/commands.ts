@@ -1,20 +1,20 @@
 /** The slash commands. This one table gives dispatch, completion and `/help`. */
-import type { Topic } from "../../protocol/commands.ts";
 import type { Mode, SessionStatus } from "../../protocol/values.ts";
-import type { Block } from "./blocks.ts";
-import { emit, request, say } from "./effects.ts";
+import { compact, undo } from "./chores.ts";
+import { emit } from "./effects.ts";
+import { read, view } from "./files.ts";
 import { KEYS } from "./keys.ts";
 import { decide } from "./questions.ts";
+import { copy, inspect, showPage } from "./reports.ts";
 import { clear, deleteSession, fork, resume } from "./sessions.ts";
 import { setApproval, setCheck, setEffort, setProfile, setYolo } from "./settings.ts";
-import type { State } from "./state.ts";
-import { append } from "./transcript.ts";
+import type { Run, State } from "./state.ts";
 import { call, prompt, runConfigured } from "./turns.ts";
-
-type Run = (state: State, input: string, status: SessionStatus) => State;
 
 export interface Command {
   name: string;
+  /** What other agents call it. Typing that offers this command. */
+  elsewhere?: string;
   /** What follows the name. In brackets it may be left out; `a|b` are the only words allowed. */
   takes?: string;
   summary: string;
@@ -56,7 +56,7 @@ export const COMMANDS: readonly Command[] = [
   { name: "check", takes: "[COMMAND|off]", summary: "Set the command that runs after edits", run: setCheck },
   { name: "undo", summary: "Take back the last turn that changed files", needs: "idle", run: undo },
   { name: "diff", summary: "Show this session's changes", run: inspect("diff", "This session's changes") },
-  { name: "clear", summary: "Start a new session", needs: "parked", run: (state) => clear(state) },
+  { name: "clear", elsewhere: "new", summary: "Start a new session", needs: "parked", run: (state) => clear(state) },
   {
     name: "fork",
     summary: "Go on in a copy of this session",
@@ -76,10 +76,10 @@ export const COMMANDS: readonly Command[] = [
   { name: "compact", takes: "[retire]", summary: "Free room in the context window", needs: "idle", run: compact },
   {
     name: "read",
-    takes: "PATH",
+    takes: "PATH[:FROM-TO]",
     summary: "Read a file into the context, with no model",
     needs: "idle",
-    run: (state, path) => call(state, `/read ${path}`, "Read", { file_path: pathIn(path) }),
+    run: read,
   },
   {
     name: "search",
@@ -98,6 +98,7 @@ export const COMMANDS: readonly Command[] = [
   { name: "tasks", summary: "List the background tasks", run: inspect("tasks") },
   {
     name: "quit",
+    elsewhere: "exit",
     summary: "Leave; in the service, a running turn goes on",
     run: (state) => emit(state, { kind: "quit" }),
   },
@@ -148,74 +149,6 @@ function help(state: State, _: string, status: SessionStatus): State {
   ]);
 }
 
-/** A topic with a page title can be long, so it stays out of the transcript. */
-function inspect(topic: Topic, pageTitle?: string): Run {
-  return (state, _, { session }) =>
-    request(
-      state,
-      "session.inspect",
-      { session, topic },
-      {
-        pending: topic === "mcp" ? "Waiting for the MCP servers" : undefined,
-        done: (later, display) =>
-          pageTitle
-            ? showPage(later, pageTitle, [{ kind: "display", display }])
-            : { ...later, transcript: append(later.transcript, { kind: "display", title: `/${topic}`, display }) },
-      },
-    );
-}
-
 function promptIn(mode: Mode): Run {
   return (state, text) => prompt(state, text, mode);
-}
-
-function view(state: State, input: string, { session }: SessionStatus): State {
-  const path = pathIn(input);
-  return request(
-    state,
-    "files.view",
-    { session, path },
-    { done: (later, display) => showPage(later, path, [{ kind: "display", display }]) },
-  );
-}
-
-function undo(state: State, _: string, { session }: SessionStatus): State {
-  // When files changed, the `undone` event has already said so.
-  return request(
-    state,
-    "session.undo",
-    { session },
-    {
-      pending: "Undoing",
-      done: (later, { text, paths }) => (paths.length > 0 ? later : say(later, text)),
-    },
-  );
-}
-
-function compact(state: State, input: string, { session }: SessionStatus): State {
-  return request(
-    state,
-    "session.compact",
-    { session, retire: input === "retire" },
-    {
-      pending: "Compacting the context",
-      // When something was freed, the `compacted` event has already said so.
-      done: (later, { text }) => (later.seq === state.seq ? say(later, text) : later),
-    },
-  );
-}
-
-function copy(state: State): State {
-  const text = state.transcript.answer;
-  if (!text) return say(state, "There is no answer to copy yet.");
-  return say(emit(state, { kind: "copy", text }), "Sent the last answer to your terminal's clipboard.");
-}
-
-function showPage(state: State, title: string, blocks: Block[]): State {
-  return { ...state, page: { title, blocks }, anchor: { block: 0, line: 0 } };
-}
-
-/** Completion writes a path as `@path` or `@"a path"`. */
-function pathIn(input: string): string {
-  return input.replace(/^@?"(.*)"$|^@(.*)$/, "$1$2");
 }

@@ -56,7 +56,7 @@ export function accept(state: State, { from, items, selected = 0 }: Completion):
 function suggestCommands(state: State, typed: string): Completion | undefined {
   if (!typed.startsWith("/") || state.menu?.filters) return undefined;
   const items = commandsOf(state.status)
-    .filter(({ name }) => `/${name}`.startsWith(typed))
+    .filter(({ name, elsewhere = name }) => `/${name}`.startsWith(typed) || `/${elsewhere}` === typed)
     .map((command) => ({
       text: `/${command.name}`,
       label: usageOf(command),

@@ -14,10 +14,13 @@ export type Effect =
   | { kind: "abort"; error: unknown }
   | { kind: "ring" | "refresh" | "suspend" | "quit" };
 
+export type Done<M extends Method> = (state: State, result: Result<M>) => State;
+export type Failed = (state: State, error: unknown) => State;
+
 interface Handlers<M extends Method> {
-  done?(state: State, result: Result<M>): State;
+  done?: Done<M>;
   /** By default the error is shown. */
-  failed?(state: State, error: unknown): State;
+  failed?: Failed;
   /** Marks the session as busy until the request returns, and says with what. */
   pending?: string;
 }

@@ -21,14 +21,12 @@ export function setApproval(state: State, word: string, status: SessionStatus): 
   if (approval) {
     return set(state, status, { approval }, () => `Approval is now ${approval}: it ${APPROVAL_MEANINGS[approval]}.`);
   }
-  if (word) return say(state, `There is no approval mode "${word}". Use review, auto or yolo.`, "error");
   const options = ApprovalMode.options.map((label) => ({ label, detail: APPROVAL_MEANINGS[label] }));
   return choose(state, "Approval", options, status.approval, (later, label) => setApproval(later, label, status));
 }
 
 export function setYolo(state: State, word: string, status: SessionStatus): State {
-  if (word === "on" || word === "off") return setApproval(state, word === "on" ? "yolo" : "review", status);
-  return word ? say(state, "Use /yolo on or /yolo off.", "error") : setApproval(state, "", status);
+  return setApproval(state, word && (word === "on" ? "yolo" : "review"), status);
 }
 
 export function setCheck(state: State, command: string, status: SessionStatus): State {

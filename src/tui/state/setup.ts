@@ -1,8 +1,8 @@
 /** What a workspace needs settled, offered one thing at a time: trust, a model, and a check. */
 import type { Params, Setup } from "../../protocol/commands.ts";
+import { reopen } from "./attach.ts";
 import { fail, request, say } from "./effects.ts";
 import { interrupt } from "./menus.ts";
-import { inspectSetup, reopen } from "./sessions.ts";
 import type { Option, State } from "./state.ts";
 import { send } from "./turns.ts";
 
@@ -10,6 +10,10 @@ export const GETTING_MODEL = "Getting the model";
 
 /** Anything else that is typed at the choice of a model is a prompt. */
 const MODEL_NAME = /^\s*(hf:|[/~.])|\.gguf$/i;
+
+export function inspectSetup(state: State): State {
+  return request(state, "setup.inspect", { launch: state.launch }, { done: (later, setup) => ({ ...later, setup }) });
+}
 
 /** Each offer is made once a run. Typing a prompt passes it by, and leaves it for next time. */
 export function offerNext(state: State, setup: Setup): State {

@@ -10,6 +10,9 @@ import { EMPTY_TRANSCRIPT, type Transcript } from "./transcript.ts";
 
 export type Step = (state: State) => State;
 
+/** What a slash command does with the words after its name. */
+export type Run = (state: State, input: string, status: SessionStatus) => State;
+
 export interface Size {
   columns: number;
   rows: number;

@@ -1,8 +1,8 @@
 /** Starting, steering and stopping turns. */
-import { TurnstileError } from "../../protocol/errors.ts";
+import { hasCode } from "../../protocol/errors.ts";
 import type { CustomCommand, JsonObject, Mode, ProfileSummary } from "../../protocol/values.ts";
 import { expand, replaceAll } from "./editor.ts";
-import { fail, request } from "./effects.ts";
+import { type Failed, fail, request } from "./effects.ts";
 import { confirm } from "./menus.ts";
 import { isIdle, type State, type Step } from "./state.ts";
 
@@ -15,15 +15,8 @@ export function whenIdle(state: State, text: string, run: Step): State {
 export function send(state: State, text: string): State {
   const later: Step = (then) => whenIdle(then, text, (idle) => prompt(idle, text, idle.mode));
   if (state.status?.activity !== "running" || state.offline) return later(state);
-  return request(
-    state,
-    "turn.steer",
-    { session: state.status.session, text },
-    {
-      failed: (then, error) =>
-        error instanceof TurnstileError && error.code === "stale" ? later(then) : refused(text)(then, error),
-    },
-  );
+  const failed: Failed = (then, error) => (hasCode(error, "stale") ? later(then) : refused(text)(then, error));
+  return request(state, "turn.steer", { session: state.status.session, text }, { failed });
 }
 
 export function prompt(state: State, text: string, mode?: Mode): State {
@@ -75,7 +68,7 @@ function giveBack(state: State, text: string): State {
   return { ...state, editor: replaceAll(state.editor, [text, expand(state.editor)].filter(Boolean).join("\n")) };
 }
 
-function refused(text: string): (state: State, error: unknown) => State {
+function refused(text: string): Failed {
   return (state, error) => ({
     ...giveBack(fail(state, error), text),
     hint: state.status?.profile ? undefined : "/model sets up a model",

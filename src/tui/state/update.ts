@@ -2,9 +2,9 @@
 import type { Envelope } from "../../protocol/events.ts";
 import type { Input } from "../terminal/decoder.ts";
 import { begun } from "./activity.ts";
+import { reconnect } from "./attach.ts";
 import { hear } from "./events.ts";
 import { handleInput } from "./input.ts";
-import { reconnect } from "./sessions.ts";
 import { offerNext } from "./setup.ts";
 import { isIdle, type Size, type State, type Step } from "./state.ts";
 

@@ -1,5 +1,5 @@
 /** Draws a tool call: one line, and under it the output when that is asked for. */
-import type { JsonObject } from "../../protocol/values.ts";
+import { subjectOf } from "../../protocol/subject.ts";
 import type { BlockOf } from "../state/blocks.ts";
 import { display } from "./display.ts";
 import {
@@ -18,8 +18,6 @@ import {
 } from "./text.ts";
 import { splitLines } from "./wrap.ts";
 
-/** The argument that says most about a call, by name, best first. */
-const SUBJECTS = ["command", "pattern", "file_path", "query", "url", "question", "name", "task_id", "summary"];
 const LIVE_LINES = 4;
 const BAR = [span("  │ ", MUTED)];
 
@@ -50,10 +48,4 @@ function markOf({ result }: BlockOf<"call">): Span {
   if (!result) return span("○ ", ACCENT);
   if (result.refused) return span("⊘ ", CAUTION);
   return result.ok ? span("● ", GOOD) : span("✗ ", BAD);
-}
-
-function subjectOf(args: JsonObject): string {
-  const values = [...SUBJECTS.map((name) => args[name]), ...Object.values(args)];
-  const subject = values.find((value) => typeof value === "string") ?? "";
-  return typeof args.path === "string" && args.path !== subject ? `${subject} in ${args.path}` : subject;
 }

@@ -1,7 +1,7 @@
 /** Draws what an empty session says: where you are, what to try, and what can be taken up again. */
 import type { BlockOf, Earlier } from "../state/blocks.ts";
 import { definitions } from "./table.ts";
-import { ACCENT, ACTIVE, ASKING, clip, hang, type Line, MUTED, STRONG, type Style, spaces, span } from "./text.ts";
+import { ACCENT, ACTIVE, ASKING, clip, hang, type Line, MUTED, STRONG, spaces, span } from "./text.ts";
 
 const SUGGESTIONS = [
   ["What does this project do?", "ask, and get cited lines"],
@@ -10,17 +10,22 @@ const SUGGESTIONS = [
   ["/help", "every command and key"],
 ] as const;
 
-export function welcome({ workspace, last, waiting }: BlockOf<"welcome">, width: number): Line[] {
+const HEADINGS = {
+  "approval waiting": span("Approval waiting", ASKING),
+  running: span("Still running", ACTIVE),
+  idle: span("Last session", STRONG),
+};
+
+export function welcome({ workspace, earlier = [] }: BlockOf<"welcome">, width: number): Line[] {
   const inner = width - 2;
   const place = workspace.length > inner ? `…${workspace.slice(1 - inner)}` : workspace;
   const rows = SUGGESTIONS.map(([example, meaning]): [Line, Line] => [[span(example, ACCENT)], [span(meaning, MUTED)]]);
-  const offers = [...offer("Approval waiting", ASKING, waiting, inner), ...offer("Last session", STRONG, last, inner)];
+  const offers = earlier.flatMap((session) => offer(session, inner));
   const body = [[span(place, MUTED)], [], ...definitions(rows, inner), ...offers];
   return [[span("⊢ ", ACTIVE), span("Turnstile", STRONG)], ...hang(body, [spaces(2)])];
 }
 
-function offer(label: string, style: Style, session: Earlier | undefined, width: number): Line[] {
-  if (!session) return [];
-  const heading = [span(label, style), span(` · ${session.age} · `, MUTED), span("/resume", ACCENT)];
-  return [[], clip(heading, width), clip([span(session.title)], width)];
+function offer({ standing, title, age }: Earlier, width: number): Line[] {
+  const heading = [HEADINGS[standing ?? "idle"], span(` · ${age} · `, MUTED), span("/resume", ACCENT)];
+  return [[], clip(heading, width), clip([span(title)], width)];
 }

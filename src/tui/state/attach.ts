@@ -1,0 +1,68 @@
+/** Puts a session on the screen: its history first, then the events that came while it was being opened. */
+import type { Result, Target } from "../../protocol/commands.ts";
+import { hasCode } from "../../protocol/errors.ts";
+import { homeRelative, plural } from "../view/words.ts";
+import type { Block } from "./blocks.ts";
+import { type Failed, fail, request } from "./effects.ts";
+import { hear, withStatus } from "./events.ts";
+import { initialState, type State, type Step } from "./state.ts";
+import { append, EMPTY_TRANSCRIPT, notice, record } from "./transcript.ts";
+
+type Opened = Result<"session.open">;
+
+export function attach(state: State, target: Target, done: Step = (same) => same, failed: Failed = fail): State {
+  const isCurrent = typeof target === "object" && target.id === state.status?.session;
+  const launch = { ...state.launch, flags: { ...state.launch.flags, ...state.chosen } };
+  const params = { launch, target, interactive: true, after: isCurrent ? state.seq : undefined };
+  return request({ ...state, held: [] }, "session.open", params, {
+    pending: "Opening the session",
+    done: (later, opened) => done(release(adopt(isCurrent ? later : leave(later, opened), opened))),
+    failed: (later, error) => failed(release(later), error),
+  });
+}
+
+/** Opens the current session again, from the last event seen, with the config as it now stands. */
+export function reopen(state: State, done?: Step, failed?: Failed): State {
+  return state.status ? attach(state, { id: state.status.session }, done, failed) : state;
+}
+
+/** A session in which nothing had happened yet may not have outlived the service. */
+export function reconnect(state: State): State {
+  return reopen(state, undefined, (later, error) =>
+    hasCode(error, "unknown_session") ? attach({ ...later, status: undefined }, "new") : fail(later, error),
+  );
+}
+
+/** Detaches from the current session, and keeps only what belongs to the terminal. */
+function leave(state: State, opened: Opened): State {
+  const { launch, size, mode, now, editor, held, queue, setup, expanded, outbox, chosen } = state;
+  const kept = { now, editor, held, queue, setup, expanded, outbox, chosen };
+  const transcript = append(EMPTY_TRANSCRIPT, ...prefaceOf(opened, launch.env.HOME));
+  const fresh = { ...initialState(launch, size, mode), ...kept, transcript };
+  return state.status ? request(fresh, "session.close", { session: state.status.session }) : fresh;
+}
+
+/** What stands above the history: a welcome if there is none, and a remark if it is only the end of a long session. */
+function prefaceOf({ status, history }: Opened, home?: string): Block[] {
+  if (history.length === 0) return [{ kind: "welcome", workspace: homeRelative(status.workspace, home) }];
+  const earlier = status.turns - history.filter(({ event }) => event.type === "prompt").length;
+  const remark = `${plural(earlier, "turn")} began before this. \`turnstile sessions show ${status.session}\` prints it all.`;
+  return earlier > 0 ? [notice("plain", remark)] : [];
+}
+
+function adopt(state: State, { status, history, warnings }: Opened): State {
+  const told = new Set(state.transcript.blocks.map((block) => block.kind === "notice" && block.text));
+  const replayed = history.reduce((transcript, { event }) => record(transcript, event), state.transcript);
+  const transcript = append(
+    replayed,
+    ...warnings.filter((text) => !told.has(text)).map((text) => notice("warning", text)),
+  );
+  const seq = history.findLast((envelope) => envelope.seq !== undefined)?.seq ?? state.seq;
+  return withStatus({ ...state, transcript, seq, offline: false, asked: undefined }, status);
+}
+
+/** Hears the events that were held back, but for those that the history already had. */
+function release(state: State): State {
+  const unseen = (state.held ?? []).filter(({ seq }) => seq === undefined || seq > (state.seq ?? -1));
+  return unseen.reduce(hear, { ...state, held: undefined });
+}

@@ -1,0 +1,15 @@
+/** `/undo` and `/compact`. When they change something an event says so, and otherwise their reply does. */
+import type { SessionStatus } from "../../protocol/values.ts";
+import { type Done, request, say } from "./effects.ts";
+import type { State } from "./state.ts";
+
+export function undo(state: State, _: string, { session }: SessionStatus): State {
+  const done: Done<"session.undo"> = (later, { text, paths }) => (paths.length > 0 ? later : say(later, text));
+  return request(state, "session.undo", { session }, { pending: "Undoing", done });
+}
+
+export function compact(state: State, input: string, { session }: SessionStatus): State {
+  const done: Done<"session.compact"> = (later, { text }) => (later.seq === state.seq ? say(later, text) : later);
+  const params = { session, retire: input === "retire" };
+  return request(state, "session.compact", params, { pending: "Compacting the context", done });
+}
