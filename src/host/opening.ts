@@ -34,7 +34,9 @@ export async function promptOpening(ports: Ports, launch: Launch, params: Params
   checkPrompt(text);
   const images = await imagesOf(ports, launch, params);
   const isBare = attachments.length + images.length === 0;
-  const order = isBare && GATES[rig.gate].answersDirectly ? directOrder(text, journal.state.anchors) : undefined;
+  const exists = (path: string): boolean => existsSync(resolve(rig.settings.workspace, path));
+  const order =
+    isBare && GATES[rig.gate].answersDirectly ? directOrder(text, journal.state.anchors, exists) : undefined;
   const isRouted = mode === "auto" && isBare && !order;
   const isLookup = mode === "ask" || (isRouted && (await routeIn(text, rig.settings)) === "lookup");
   if (!rig.model && !order && !isLookup) throw new TurnstileError("usage", NO_MODEL);

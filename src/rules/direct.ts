@@ -12,7 +12,7 @@ const GIT = new Map([
 
 /** `:3`, `:3-9` or `#L3-L9`. */
 const LINES = String.raw`(?:(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?)?`;
-const READ = new RegExp(`^read +@?(?:(["'\`])([^"'\`\\n]+)\\1|(\\S+?))${LINES}$`, "i");
+const READ = new RegExp(`^read +@?(?:(["'\`])([^"'\`\\n]+)\\1|(.+?))${LINES}$`, "i");
 /** Brackets inside a path are the route folders of web frameworks. Scripts without spaces may run straight into the `@`. */
 const REFERENCE = new RegExp(
   String.raw`(?<![^\s([{"'\x60,“‘（「，。：、\p{Lo}])@(?:"([^"\n]{1,1024})"|((?:[^\s"\x60,;:#()，。；：、？！（）「」”’]|(?<=/)\([\w-]{1,40}\)(?=/)){1,1024}))${LINES}`,
@@ -20,7 +20,11 @@ const REFERENCE = new RegExp(
 );
 
 /** The one call that answers this prompt, if there is one. */
-export function directOrder(prompt: string, { read, search }: SessionState["anchors"]): Order | undefined {
+export function directOrder(
+  prompt: string,
+  { read, search }: SessionState["anchors"],
+  exists: (path: string) => boolean,
+): Order | undefined {
   if (prompt.length > 1024) return undefined;
   const text = prompt.trim().replace(/(?<=\w|["'`])[.!]$/, "");
   const words = text.toLowerCase().replace(/\s+/g, " ");
@@ -30,8 +34,9 @@ export function directOrder(prompt: string, { read, search }: SessionState["anch
   if (words === "search that again") return search && { tool: "Grep", arguments: search };
 
   const [, , quoted, bare = "", from, to] = READ.exec(text) ?? [];
-  // "read everything" is a request, and "read Makefile" names a file.
-  const path = quoted ?? (/[./]|^[A-Z]/.test(bare) ? bare : undefined);
+  // "read everything" is a request, and "read Makefile" names a file even if there is none.
+  const isPath = (/[./]|^[A-Z]/.test(bare) && !/\s/.test(bare)) || (bare !== "" && exists(bare));
+  const path = quoted ?? (isPath ? bare : undefined);
   return path ? readOf(path, rangeOf(from, to)) : undefined;
 }
 

@@ -7,10 +7,12 @@ test.each([
   ['read @"my notes.md"', { file_path: "my notes.md" }],
   ["read src/a.js:10-12", { file_path: "src/a.js", offset: 10, limit: 3 }],
   ["read @Makefile:4", { file_path: "Makefile", offset: 4, limit: 1 }],
+  ["read src", { file_path: "src" }],
+  ["read my notes.md:2", { file_path: "my notes.md", offset: 2, limit: 1 }],
   ["read everything", undefined],
   ["read a.js and fix it", undefined],
 ])("%j reads %j with no model", (prompt, input) => {
-  expect(directOrder(prompt, {})?.arguments).toEqual(input);
+  expect(directOrder(prompt, {}, (path) => ["src", "my notes.md"].includes(path))?.arguments).toEqual(input);
 });
 
 test.each([
