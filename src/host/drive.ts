@@ -17,6 +17,10 @@ const ANSWERS: Record<Question["kind"], readonly Answer["kind"][]> = {
   ask: ["reply"],
 };
 
+const MODEL_GONE =
+  "The turn needs its model to go on, and none is set up here, so the approval still waits. " +
+  "Answer it with the TURNSTILE_ variables or the --config that the turn began with.";
+
 /** A turn's `result` goes out just before its chart comes to rest, and a quick client is not to be told "busy" for that. */
 async function settled({ actor }: LiveSession): Promise<void> {
   const turn = turnOf(actor);
@@ -76,6 +80,7 @@ export async function answer(live: LiveSession, client: Attachment, params: Para
   if (!ANSWERS[question.kind].includes(params.answer.kind)) {
     throw new TurnstileError("usage", `This question takes ${ANSWERS[question.kind].join(" or ")} for an answer.`);
   }
+  if (rig && !rig.model && goesBackToModel(live, params.answer)) throw new TurnstileError("usage", MODEL_GONE);
   live.driver = client;
   if (activityOf(live.actor) === "parked") {
     live.rig = rig ?? live.rig;
@@ -87,6 +92,10 @@ export async function answer(live: LiveSession, client: Attachment, params: Para
     live.actor.send({ type: "answer", answer: params.answer });
     live.noteAttendance();
   }
+}
+
+function goesBackToModel({ journal }: LiveSession, answer: Answer): boolean {
+  return !journal.turn.terms.direct && (answer.kind !== "reject" || Boolean(answer.reason?.trim()));
 }
 
 export function cancel({ actor }: LiveSession): void {

@@ -1,4 +1,4 @@
-import { renameSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, say } from "../support/provider.ts";
@@ -33,6 +33,17 @@ test("a session that waits takes no new prompt, and reject ends its turn with ex
   expect(await t.run("More.", "--continue")).toMatchObject({ code: 2, stdout: "" });
   expect(await t.cli(["reject", "--json"])).toMatchObject({ code: 0, result: { outcome: "rejected" } });
   expect([t.exists("a.txt"), t.requests.length]).toEqual([false, 1]);
+});
+
+test("an approval keeps waiting, with nothing changed, when it is given where the turn's model is not set up", async () => {
+  const t = await createWorld();
+  rmSync(join(t.state, "config.toml"));
+  const env = { TURNSTILE_BASE_URL: t.provider.url, TURNSTILE_MODEL: "scripted" };
+  t.play([WRITE, say("Done.")]);
+  await t.cli(["run", "Carry on."], { env });
+  expect(await t.cli(["approve"])).toMatchObject({ code: 2, stderr: expect.stringContaining("still waits") });
+  expect(t.exists("a.txt")).toBe(false);
+  expect(await t.cli(["approve"], { env })).toMatchObject({ code: 0, stdout: "Done.\n" });
 });
 
 test("a rejection's reason reaches the model", async () => {
