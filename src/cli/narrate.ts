@@ -81,7 +81,8 @@ export function receiptOf(result: TurnResult): string[] {
     check !== "skipped" && `Check: ${check}`,
     cited(true) && `Verified: ${cited(true)}`,
     cited(false) && `Unverified: ${cited(false)}`,
-    Boolean(result.shown?.length) && `No line cited. The model was shown: ${result.shown?.join(", ")}`,
+    Boolean(result.shown?.length) &&
+      `${cited(false) ? "" : "No line cited. "}The model was shown: ${result.shown?.join(", ")}`,
     outcome === "answered" && !result.grounded && "Not grounded: nothing was read for this answer",
     result.truncated && "Cut off: the answer reached max_output_tokens, or kept repeating itself",
     usage.requests > 0 &&

@@ -26,7 +26,7 @@ const COMMANDS: CommandSpec[] = [
     usage: "run [prompt]",
     description: "run one turn, and print its answer",
     flags: [...RUN_FLAGS, JSON_EVENTS],
-    hint: "A prompt of several words needs quotes, and one that starts with a dash follows `--`. `turnstile help run` lists the flags.",
+    hint: "`turnstile help run` lists the flags. A prompt of several words needs quotes, and one that starts with a dash follows `--`.",
     handle: async (launch, [prompt], options) => (await import("./commands/run.ts")).run(launch, prompt, options),
   },
   {
@@ -129,11 +129,7 @@ const ROOT: CommandSpec = {
   usage: "turnstile",
   description: "A coding agent whose every turn is a statechart. With no command, opens the full-screen interface.",
   flags: [new Option("--local", "run the interface alone, without the shared service"), ...TURN_FLAGS],
-  async handle(launch, [word], options): Promise<number> {
-    if (word === undefined) return (await import("./commands/tui.ts")).tui(launch, options);
-    const remedy = "`turnstile help` lists them, and a prompt goes after `turnstile run`.";
-    throw new TurnstileError("usage", `There is no command "${word}". ${remedy}`);
-  },
+  handle: async (launch, _args, options) => (await import("./commands/tui.ts")).tui(launch, options),
   commands: [...COMMANDS, ...SERVICE_COMMANDS],
 };
 
@@ -142,7 +138,10 @@ export function createProgram(setExitCode: (code: number) => void): Command {
     command.showHelpAfterError(hint ?? "Add --help for the usage.");
     for (const flag of flags) command.addOption(flag);
     for (const spec of commands) define(command.command(spec.usage), spec);
+    // Only now, because a command inherits the settings that its parent has when it is added.
+    command.allowExcessArguments(commands.length > 0);
     return command.description(description).action(async () => {
+      if (commands.length > 0 && command.args.length > 0) throw noSuchCommand(command);
       const options = command.optsWithGlobals<Options>();
       setExitCode(await handle(launchOf(options), command.args, options));
     });
@@ -153,6 +152,16 @@ export function createProgram(setExitCode: (code: number) => void): Command {
     .helpCommand(true)
     .enablePositionalOptions()
     .exitOverride();
-  // Last, because a command inherits the settings that its parent has when it is added.
-  return define(program, ROOT).allowExcessArguments();
+  return define(program, ROOT);
+}
+
+function noSuchCommand(command: Command): TurnstileError {
+  const name = command.name();
+  const remedy = command.parent
+    ? `\`turnstile ${name}\` alone lists the ${name}, and \`turnstile help ${name}\` shows what else it does.`
+    : "`turnstile help` lists them, and a prompt goes after `turnstile run`.";
+  return new TurnstileError(
+    "usage",
+    `There is no command "${command.parent ? `${name} ` : ""}${command.args[0]}". ${remedy}`,
+  );
 }

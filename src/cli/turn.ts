@@ -1,10 +1,12 @@
 /** Follows one turn from a command that cannot be asked anything, and prints it as text or as JSON lines. */
 import { userConfigOf } from "../config/places.ts";
+import { NO_USAGE, withRequest } from "../machines/turn-types.ts";
 import type { Target } from "../protocol/commands.ts";
 import type { Connection } from "../protocol/connection.ts";
 import type { Event, EventOf } from "../protocol/events.ts";
 import { printable } from "../protocol/printable.ts";
-import type { Launch, SessionStatus, TurnResult, Usage } from "../protocol/values.ts";
+import type { Launch, SessionStatus, TurnResult } from "../protocol/values.ts";
+import { ending, resultFor } from "../rules/endings.ts";
 import { interruptible } from "./interrupts.ts";
 import { createNarrator, receiptOf } from "./narrate.ts";
 import { complain, print, printJson, showProgress, tell, warn } from "./output.ts";
@@ -34,7 +36,7 @@ export async function followTurn(connection: Connection, turn: Turn): Promise<Tu
   // Standard output stays empty unless a turn begins, so its lines are held until then.
   let held: object[] | undefined = [{ type: "session", session }];
   let approval: EventOf<"approval"> | undefined;
-  const usages: EventOf<"usage">[] = [];
+  let usage = NO_USAGE;
   let unsubscribe = (): void => {};
 
   const ended = new Promise<TurnResult>((resolve) => {
@@ -42,9 +44,10 @@ export async function followTurn(connection: Connection, turn: Turn): Promise<Tu
       if (from !== null && from !== session) return;
       if (event.type === "result" || event.type === "connection") {
         unsubscribe();
-        return resolve(event.type === "result" ? event : lostTurn(event.text, usages));
+        // A turn that began ends in a result, even when the service that would have written it has died.
+        return resolve(event.type === "result" ? event : resultFor(ending("failed", event.text), undefined, usage));
       }
-      if (event.type === "usage") usages.push(event);
+      if (event.type === "usage") usage = withRequest(usage, event);
       if (event.type === "warning") warn(event.text);
       if (event.type === "approval") approval = event;
       narrate?.(event);
@@ -71,28 +74,6 @@ export async function followTurn(connection: Connection, turn: Turn): Promise<Tu
     unsubscribe();
     showProgress("");
   }
-}
-
-/** A turn that began ends in a result, even when the service that would have written it has died. */
-function lostTurn(text: string, usages: EventOf<"usage">[]): TurnResult {
-  const sum = (key: Exclude<keyof Usage, "requests">): number => usages.reduce((total, each) => total + each[key], 0);
-  return {
-    outcome: "failed",
-    text,
-    by: "runtime",
-    citations: [],
-    grounded: true,
-    truncated: false,
-    changed: [],
-    commands: [],
-    check: "skipped",
-    usage: {
-      requests: usages.length,
-      input_tokens: sum("input_tokens"),
-      cached_tokens: sum("cached_tokens"),
-      output_tokens: sum("output_tokens"),
-    },
-  };
 }
 
 function jsonLineOf(event: Event): object | undefined {

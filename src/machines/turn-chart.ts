@@ -1,11 +1,12 @@
 /** One turn, from prompt to outcome. The chart owns order, waiting and cancellation; its steps decide. */
 import { effect, step, turnSetup } from "./turn-setup.ts";
+import { NO_USAGE } from "./turn-types.ts";
 
 export const turnChart = turnSetup.createMachine({
   id: "turn",
   context: ({ input }) => ({
     ...input,
-    usage: { requests: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 },
+    usage: NO_USAGE,
     compacted: false,
     retries: 0,
     backoffMs: 0,
@@ -71,7 +72,7 @@ export const turnChart = turnSetup.createMachine({
                   on: {
                     answer: [
                       { guard: { type: "answerIs", params: "retry" }, target: "streaming", actions: "renewRetries" },
-                      { target: "#failing" },
+                      { description: "given up", target: "#failing" },
                     ],
                   },
                 },

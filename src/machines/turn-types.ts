@@ -99,6 +99,8 @@ export const finished = (
   notes: { ending },
 });
 
+export const NO_USAGE: Usage = { requests: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
+
 export function withRequest(sum: Usage, more: Omit<Usage, "requests">): Usage {
   return {
     requests: sum.requests + 1,

@@ -1,6 +1,6 @@
 /** How a turn ends, and the runtime's own words when it knows the ending. */
 import type { SessionState, TurnState } from "../domain/state.ts";
-import type { Outcome, TurnResult } from "../protocol/values.ts";
+import type { Outcome, TurnResult, Usage } from "../protocol/values.ts";
 import { isShown, sightingsIn } from "./sight.ts";
 
 export type Ending = Pick<TurnResult, "outcome" | "text" | "by"> &
@@ -41,6 +41,21 @@ export function withUndoHint(end: Ending, { changed, unchecked, terms }: TurnSta
   return {
     ...end,
     text: `${end.text}\n\nThis turn's earlier changes are ${kept}; /undo or \`turnstile undo\` takes them back.`,
+  };
+}
+
+/** The ending with the runtime's receipt. */
+export function resultFor(end: Ending, turn: TurnState | undefined, usage: Usage): TurnResult {
+  const verdict = turn?.check && !turn.unchecked ? turn.check : undefined;
+  return {
+    citations: [],
+    grounded: end.outcome !== "ungrounded",
+    truncated: false,
+    ...end,
+    changed: turn?.changed ?? [],
+    commands: turn?.commands ?? [],
+    check: verdict ? (verdict.passed ? "passed" : "failed") : "skipped",
+    usage,
   };
 }
 

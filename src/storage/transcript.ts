@@ -68,7 +68,7 @@ function promptOf(entry: EntryOf<"prompt">): string {
 function decisionOf(answer: Answer): string {
   if (answer.kind === "approve") return answer.always ? "- Approved, always" : "- Approved";
   if (answer.kind !== "reject") return "";
-  return answer.reason ? `- Rejected: ${gist(answer.reason, 2000)}` : "- Rejected";
+  return answer.reason?.trim() ? `- Rejected: ${gist(answer.reason, 2000)}` : "- Rejected";
 }
 
 function endingOf(result: TurnResult): string {

@@ -125,6 +125,7 @@ test.each([
   ["approve --json", "approval"],
   ["undo", "nothing to undo"],
   ["explain this", 'no command "explain"'],
+  ["sessions list", "`turnstile sessions` alone"],
   ["--local", "turnstile run"],
 ])("`turnstile %s` exits 2 with the reason, and prints nothing else", async (line, words) => {
   const t = await createWorld();

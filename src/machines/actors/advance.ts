@@ -32,8 +32,8 @@ export async function advance({ journal, rig }: Ports): Promise<Verdict<"advance
     case "insisting": {
       const wantsChange = turn.round?.violation === "lookup" || turn.round?.violation === "read_only";
       const reason = wantsChange
-        ? "Stopped: the model kept trying to change things in a turn that only reads. Use /do to allow changes."
-        : "Stopped: the model kept calling tools when it should have answered. Use /do for a turn with no such limits.";
+        ? "Stopped: the model kept trying to change things in a turn that only reads. Use /do (--mode task) to allow changes."
+        : "Stopped: the model kept calling tools when it should have answered. Use /do (--mode task) for a turn with no such limits.";
       return finished(turn, stopped("stuck", reason, state));
     }
   }

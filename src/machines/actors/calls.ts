@@ -93,8 +93,9 @@ export async function judge(ports: Ports, open: OpenCall, context: ToolContext):
   if (open.trusted) return { kind: "allowed", open, plan, clearance: "person" };
   if (verdict.kind === "allow") return { kind: "allowed", open, plan, clearance: verdict.clearance };
   // The runtime never asks on its own account: it skips what the model would have had to ask for.
-  if (by === "runtime") return refuse({ refused: "denied", text: `Skipped "${plan.title}": ${verdict.reason}` });
-  return { ...verdict, plan };
+  if (by !== "runtime") return { ...verdict, plan };
+  const remedy = ports.journal.turn.terms.direct ? " An `allow` rule that names it lets it through." : "";
+  return refuse({ refused: "denied", text: `Skipped "${plan.title}": ${verdict.reason}${remedy}` });
 }
 
 function refusalOfPlan({ journal, rig }: Ports, { call }: OpenCall, plan: Plan): Refused | undefined {

@@ -40,7 +40,8 @@ export async function retire(ports: Ports, context: TurnContext): Promise<Verdic
     forgetUselessWindow(ports, scale);
     const need = `This needs about ${after} tokens of context, and the ${window}-token window leaves ${input}.`;
     const isCrowded = fixedSize(ports) * scale > input / 2;
-    const remedy = isCrowded ? 'Set tools = "core", shorten AGENTS.md' : "Shorten the prompt";
+    const lighten = ports.rig.toolset === "full" ? 'Set tools = "core", shorten AGENTS.md' : "Shorten AGENTS.md";
+    const remedy = isCrowded ? lighten : "Shorten the prompt";
     const text = `${need} ${remedy}, raise context_tokens, or use a model with a larger window.`;
     return { kind: "full", notes: { ending: ending("failed", text) } };
   }

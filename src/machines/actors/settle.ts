@@ -1,15 +1,14 @@
 /** Ends a turn, live or after a crash: every open call gets its result, and the turn its outcome and receipt. */
 import type { BodyOf } from "../../domain/entries.ts";
-import type { OpenCall, TurnState } from "../../domain/state.ts";
+import type { OpenCall } from "../../domain/state.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import type { TurnResult, Usage } from "../../protocol/values.ts";
-import { type Ending, ending, withUndoHint } from "../../rules/endings.ts";
+import type { Usage } from "../../protocol/values.ts";
+import { type Ending, ending, resultFor, withUndoHint } from "../../rules/endings.ts";
 import type { Ports } from "../ports.ts";
 import type { Report } from "../session-chart.ts";
-import type { TurnContext, Verdict } from "../turn-types.ts";
+import { NO_USAGE, type TurnContext, type Verdict } from "../turn-types.ts";
 import { contextFor, failure, resultOf } from "./calls.ts";
 
-const NO_USAGE: Usage = { requests: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
 const UNKNOWN =
   "This was started, but its outcome is unknown. It was not run again: see what it did before you repeat it.";
 
@@ -57,18 +56,4 @@ async function lastWord(ports: Ports, open: OpenCall, signal: AbortSignal): Prom
   const tool = ports.rig.toolbox(context.memo).find(open.call.tool);
   const output = await tool?.recover?.(open.started, context).catch(() => undefined);
   return output ? resultOf(open, output, context.room) : failure(open, UNKNOWN);
-}
-
-function resultFor(end: Ending, turn: TurnState | undefined, usage: Usage): TurnResult {
-  const verdict = turn?.check && !turn.unchecked ? turn.check : undefined;
-  return {
-    citations: [],
-    grounded: end.outcome !== "ungrounded",
-    truncated: false,
-    ...end,
-    changed: turn?.changed ?? [],
-    commands: turn?.commands ?? [],
-    check: verdict ? (verdict.passed ? "passed" : "failed") : "skipped",
-    usage,
-  };
 }
