@@ -3,7 +3,8 @@ import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { messageOf, TurnstileError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { decode, encodingOf, isBinary, withLineFeeds } from "../workspace/text.ts";
+import { decode, encodingOf, isBinary } from "../workspace/encoding.ts";
+import { withLineFeeds } from "../workspace/text.ts";
 import type { Options } from "./options.ts";
 import { warn } from "./output.ts";
 

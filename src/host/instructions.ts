@@ -7,8 +7,8 @@ import type { Settings } from "../domain/settings.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { printable } from "../protocol/printable.ts";
+import { decode } from "../workspace/encoding.ts";
 import { pathFact } from "../workspace/paths.ts";
-import { decode } from "../workspace/text.ts";
 
 const NAMES = ["AGENTS.md", "CLAUDE.md"];
 const SHARE_OF_WINDOW = 0.15;

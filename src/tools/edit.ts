@@ -3,9 +3,10 @@ import * as z from "zod";
 import type { LineRange } from "../domain/files.ts";
 import type { Plan, Tool } from "../domain/tool.ts";
 import { LIMITS } from "../protocol/limits.ts";
+import { decode, isBinary } from "../workspace/encoding.ts";
 import { pathFact } from "../workspace/paths.ts";
 import { type Splice, spliceBytes } from "../workspace/splice.ts";
-import { breaksIn, counted, decode, isBinary, withLineFeeds } from "../workspace/text.ts";
+import { breaksIn, counted, withLineFeeds } from "../workspace/text.ts";
 import {
   type ChangePayload,
   originalOf,

@@ -1,9 +1,10 @@
 /** Write: makes a file, or replaces all its text. */
 import * as z from "zod";
 import type { Tool } from "../domain/tool.ts";
+import { decode, isBinary } from "../workspace/encoding.ts";
 import { pathFact } from "../workspace/paths.ts";
 import { spliceBytes } from "../workspace/splice.ts";
-import { counted, decode, isBinary, lineCount, withLineFeeds } from "../workspace/text.ts";
+import { counted, lineCount, withLineFeeds } from "../workspace/text.ts";
 import {
   type ChangePayload,
   originalOf,

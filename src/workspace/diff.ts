@@ -2,7 +2,8 @@
 import type { StructuredPatchHunk } from "diff";
 import type { Blobs, FileChange, FileState } from "../domain/files.ts";
 import { PERMISSIONS } from "./apply.ts";
-import { breaksIn, counted, decode, isBinary, lineCount, sharedEnds, splitLines, withLineFeeds } from "./text.ts";
+import { decode, isBinary } from "./encoding.ts";
+import { breaksIn, counted, lineCount, sharedEnds, splitLines, withLineFeeds } from "./text.ts";
 
 export const DIFF_TIME_MS = 1000;
 const CONTEXT_LINES = 3;

@@ -4,7 +4,8 @@ import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { headWithin, weightOf } from "../domain/excerpt.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { decoderFor, encodingOf, isBinary, numberLine } from "./text.ts";
+import { decoderFor, encodingOf, isBinary } from "./encoding.ts";
+import { numberLine } from "./text.ts";
 import { stampOf } from "./version.ts";
 
 export interface Wanted {

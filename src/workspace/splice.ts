@@ -3,7 +3,8 @@ import { isUtf8 } from "node:buffer";
 import type { diffLines } from "diff";
 import { TurnstileError } from "../protocol/errors.ts";
 import { DIFF_TIME_MS, isComparable } from "./diff.ts";
-import { decode, type Encoding, encode, encodingOf, sharedEnds, withLineFeeds } from "./text.ts";
+import { decode, type Encoding, encode, encodingOf } from "./encoding.ts";
+import { sharedEnds, withLineFeeds } from "./text.ts";
 
 /** Its offsets are into `withLineFeeds(decode(bytes))`, and a line feed in `text` stands for the file's own line end. */
 export interface Splice {

@@ -2,8 +2,9 @@
 import type { Node } from "web-tree-sitter";
 import { head } from "../domain/excerpt.ts";
 import { messageOf } from "../protocol/errors.ts";
+import { decode } from "./encoding.ts";
 import { type Language, languageOf, parserFor } from "./parsers.ts";
-import { breaksIn, decode, numberLine, splitLines } from "./text.ts";
+import { breaksIn, numberLine, splitLines } from "./text.ts";
 
 const MOST_BYTES = 2 << 20;
 const PARSE_TIME_MS = 3000;

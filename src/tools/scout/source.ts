@@ -1,8 +1,8 @@
 /** Reads a file for the scout, and says how much a file of its kind is worth showing. */
 import { readFileSync, statSync } from "node:fs";
 import type { Settings } from "../../domain/settings.ts";
+import { decode, isBinary } from "../../workspace/encoding.ts";
 import { absolutePath } from "../../workspace/paths.ts";
-import { decode, isBinary } from "../../workspace/text.ts";
 import type { Term } from "./terms.ts";
 
 export interface Source {

@@ -1,7 +1,7 @@
 /** A plain GET that is bounded in size and stays on the host that was approved. */
 import sniffEncoding from "html-encoding-sniffer";
 import manifest from "#package" with { type: "json" };
-import { isBinary } from "../../workspace/text.ts";
+import { isBinary } from "../../workspace/encoding.ts";
 
 export interface Elsewhere {
   kind: "elsewhere";

@@ -2,8 +2,9 @@ import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { matchEdit } from "../../../src/tools/files/match.ts";
+import { decode } from "../../../src/workspace/encoding.ts";
 import { type Splice, spliceBytes } from "../../../src/workspace/splice.ts";
-import { decode, withLineFeeds } from "../../../src/workspace/text.ts";
+import { withLineFeeds } from "../../../src/workspace/text.ts";
 
 const RUNS = { seed: 2, numRuns: 1500 };
 const textOf = (pieces: string[], maxLength: number, minLength = 0) =>
