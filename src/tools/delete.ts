@@ -5,7 +5,7 @@ import type { Tool } from "../domain/tool.ts";
 import { entryAt } from "../workspace/apply.ts";
 import { absolutePath, pathFact } from "../workspace/paths.ts";
 import { type ChangePayload, originalOf, planChange, recoverChange, runChange } from "./files/change.ts";
-import { failure, missing } from "./files/target.ts";
+import { failure, fileFact, missing } from "./files/target.ts";
 
 const Input = z.object({ file_path: z.string().min(1) });
 
@@ -18,14 +18,13 @@ export const deleteTool: Tool<z.infer<typeof Input>, ChangePayload> = {
 
   async plan({ file_path }, context) {
     const { settings } = context;
-    if (/(^|\/)\.{0,2}$/.test(file_path)) throw failure(`${file_path} names a folder. Name a file.`);
+    const fact = fileFact(file_path, settings);
     const folder = absolutePath(pathFact(dirname(file_path), settings).path, settings);
     if (entryAt(join(folder, basename(file_path)))?.isSymbolicLink()) {
       throw failure(
         `${file_path} is a symbolic link, and Delete takes only a regular file. Use Bash to remove the link.`,
       );
     }
-    const fact = pathFact(file_path, settings);
     const original = originalOf(fact.path, context);
     if (!original) throw await missing(fact.path, context);
     const report = { text: `Deleted ${fact.path}.`, summary: "deleted" };

@@ -4,8 +4,8 @@ import type { LineRange } from "../domain/files.ts";
 import type { Plan, Tool } from "../domain/tool.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { decode, isBinary } from "../workspace/encoding.ts";
-import { pathFact } from "../workspace/paths.ts";
-import { type Splice, spliceBytes } from "../workspace/splice.ts";
+import type { Splice } from "../workspace/hunks.ts";
+import { spliceBytes } from "../workspace/splice.ts";
 import { breaksIn, counted, withLineFeeds } from "../workspace/text.ts";
 import {
   type ChangePayload,
@@ -20,7 +20,8 @@ import { matchEdit, type Request, unnumbered } from "./files/match.ts";
 import { nearestLines } from "./files/nearest.ts";
 import { occurrences } from "./files/occurrences.ts";
 import { quote } from "./files/quote.ts";
-import { failure, missing } from "./files/target.ts";
+import { spelledAs } from "./files/spelling.ts";
+import { failure, fileFact, missing } from "./files/target.ts";
 import { writeTool } from "./write.ts";
 
 const Input = z.object({
@@ -45,7 +46,7 @@ export const editTool: Tool<z.infer<typeof Input>, ChangePayload> = {
   },
 
   async plan({ file_path, old_string, new_string, replace_all = false }, context) {
-    const fact = pathFact(file_path, context.settings);
+    const fact = fileFact(file_path, context.settings);
     const { path } = fact;
     const original = originalOf(path, context);
     if (old_string === "" && !original?.bytes.length)
@@ -56,7 +57,7 @@ export const editTool: Tool<z.infer<typeof Input>, ChangePayload> = {
     if (isBinary(original.bytes)) throw failure(`${path} is a binary file, and Edit changes only text.`);
 
     const text = withLineFeeds(decode(original.bytes));
-    const request = { oldText: withLineFeeds(old_string), newText: withLineFeeds(new_string), all: replace_all };
+    const request = { oldText: spelledAs(text, old_string), newText: spelledAs(text, new_string), all: replace_all };
     const match = matchEdit(text, request);
     const unchanged = (why: string): Plan<ChangePayload> =>
       planNoChange("Edit", fact, original, `${path} was not changed: ${why}`);
@@ -81,9 +82,6 @@ export const editTool: Tool<z.infer<typeof Input>, ChangePayload> = {
 };
 
 function explainMiss(text: string, { oldText, newText }: Request, room: number): string {
-  if (text.includes("\r") && !text.includes("\n") && oldText.includes("\n")) {
-    return "its lines end in a lone CR, which does not count as a line end. Change one line at a time.";
-  }
   const range = nearestLines(text, unnumbered(oldText).trim());
   const done =
     newText.trim().length > 20 && !occurrences(text, newText).next().done

@@ -10,8 +10,9 @@ import { versionOf } from "../workspace/version.ts";
 import { undenied } from "./files/denied.ts";
 import { globFilter } from "./files/globs.ts";
 import { pageOf, searchNotices } from "./files/page.ts";
-import { type FileHits, type Line, passedOver, type Query, search } from "./files/search.ts";
+import { type FileHits, type Line, type Query, search } from "./files/search.ts";
 import { existing, failure } from "./files/target.ts";
+import { unsearchedFile, unsearchedInFolder } from "./files/unsearched.ts";
 import { standingOf } from "./scout/source.ts";
 
 const Input = z.object({
@@ -41,6 +42,8 @@ interface Listing {
   sightings: Sighting[];
 }
 
+/** The system bounds a program's arguments. */
+const LONGEST_PATTERN = 30_000;
 const MOST_CONTEXT = 50;
 const MOST_FOUND = 50;
 const DEFINITION = /^\s*(\w+\s+){0,3}(function|def|class|fn|func|struct|enum|interface|trait)\s|^(export|const|type)\s/;
@@ -57,6 +60,7 @@ export const grepTool: Tool<Input, Search> = {
     const pattern = input.pattern.replace(/^[\r\n]+|(?<![\r\n])[\r\n]+$/g, "");
     if (!pattern || /[\n\0]/.test(pattern))
       throw failure("Grep matches within one line of text. Search for one of the lines.");
+    if (pattern.length > LONGEST_PATTERN) throw failure("The pattern is too long. Search for a part of it.");
     const root = pathFact(input.path ?? ".", settings);
     const context = Math.min(input.context ?? 0, MOST_CONTEXT);
     const query = { pattern, literal: input.literal ?? false, ignoreCase: input.ignore_case ?? false, context };
@@ -67,7 +71,8 @@ export const grepTool: Tool<Input, Search> = {
       mode: input.output_mode ?? "content",
       skip: input.offset ?? 0,
     };
-    return { effect: "read", title: `Grep ${head(pattern, 200)}`, reads: [root], payload };
+    const title = `Grep ${head(pattern, 200)}${root.path === "." ? "" : ` in ${root.path}`}`;
+    return { effect: "read", title, reads: [root], payload };
   },
 
   async run({ payload: { query, path, glob, mode, skip } }, context) {
@@ -84,7 +89,8 @@ export const grepTool: Tool<Input, Search> = {
     const text = [
       ...(remark ? [remark] : []),
       ...(files.length > 0 ? listing.lines : ["No matches. Try one shorter name, or a wider path."]),
-      ...(files.length === 0 && isFolder ? await passedOver(scope, settings) : []),
+      ...(files.length === 0 && isFolder ? await unsearchedInFolder(scope, settings) : []),
+      ...(files.length === 0 && !isFolder ? unsearchedFile(path, settings) : []),
       ...searchNotices(skip, listing.shown, listing.total, stopped),
     ].join("\n");
     const matches = files.reduce((sum, file) => sum + matchesIn(file), 0);

@@ -2,7 +2,6 @@
 import * as z from "zod";
 import type { Tool } from "../domain/tool.ts";
 import { decode, isBinary } from "../workspace/encoding.ts";
-import { pathFact } from "../workspace/paths.ts";
 import { spliceBytes } from "../workspace/splice.ts";
 import { counted, lineCount, withLineFeeds } from "../workspace/text.ts";
 import {
@@ -14,7 +13,8 @@ import {
   recoverChange,
   runChange,
 } from "./files/change.ts";
-import { failure } from "./files/target.ts";
+import { spelledAs } from "./files/spelling.ts";
+import { checkFolders, failure, fileFact } from "./files/target.ts";
 
 const Input = z.object({ file_path: z.string().min(1), content: z.string() });
 
@@ -30,10 +30,9 @@ export const writeTool: Tool<z.infer<typeof Input>, ChangePayload> = {
   },
 
   async plan({ file_path, content }, context) {
-    if (file_path.endsWith("/"))
-      throw failure(`${file_path} names a folder. Write a file in it, and the folder is made too.`);
-    const fact = pathFact(file_path, context.settings);
+    const fact = fileFact(file_path, context.settings);
     const original = originalOf(fact.path, context);
+    if (!original) checkFolders(fact.path, context);
     if (original && isBinary(original.bytes))
       throw failure(`${fact.path} is a binary file. To replace it with text, Delete it first.`);
     const bytes = original?.bytes.length ? await rewritten(original.bytes, content) : Buffer.from(content);
@@ -57,7 +56,7 @@ export const writeTool: Tool<z.infer<typeof Input>, ChangePayload> = {
 function rewritten(bytes: Buffer, content: string): Promise<Buffer> {
   const old = withLineFeeds(decode(bytes));
   const text = content.replace(/^\ufeff/, "");
-  return spliceBytes(bytes, [{ from: 0, to: old.length, text: old.includes("\n") ? withLineFeeds(text) : text }]);
+  return spliceBytes(bytes, [{ from: 0, to: old.length, text: spelledAs(old, text) }]);
 }
 
 function reportOf(deed: string, total: number): Report {

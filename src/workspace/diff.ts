@@ -3,9 +3,9 @@ import type { StructuredPatchHunk } from "diff";
 import type { Blobs, FileChange, FileState } from "../domain/files.ts";
 import { PERMISSIONS } from "./apply.ts";
 import { decode, isBinary } from "./encoding.ts";
-import { breaksIn, counted, lineCount, sharedEnds, splitLines, withLineFeeds } from "./text.ts";
+import { breaksIn, counted, lineCount, pictured, sharedEnds, splitLines, withLineFeeds } from "./text.ts";
 
-export const DIFF_TIME_MS = 1000;
+const DIFF_TIME_MS = 1000;
 const CONTEXT_LINES = 3;
 const MOST_CHARACTERS = 1 << 20;
 const MOST_OF_A_SIDE = MOST_CHARACTERS / 4;
@@ -48,7 +48,7 @@ async function fileDiff(change: FileChange, blobs: Pick<Blobs, "get">): Promise<
     return size > MOST_CHARACTERS;
   });
   if (end >= 0) lines.splice(end, Infinity, tooLong(lines.length - end));
-  return `${lines.join("\n")}\n`;
+  return pictured(`${lines.join("\n")}\n`);
 }
 
 function octal(state: FileState): string {

@@ -18,7 +18,7 @@ const MARKS = [
 ] as const;
 
 /** As far as git looks for a NUL. */
-const BINARY_PROBE = 8000;
+export const BINARY_PROBE = 8000;
 
 let loaded: typeof iconv | undefined;
 

@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { headWithin, weightOf } from "../domain/excerpt.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { decoderFor, encodingOf, isBinary } from "./encoding.ts";
-import { numberLine } from "./text.ts";
+import { numberLine, pictured } from "./text.ts";
 import { stampOf } from "./version.ts";
 
 export interface Wanted {
@@ -106,7 +106,8 @@ class Page {
     this.#number += 1;
   }
 
-  #keep(line: string): void {
+  #keep(raw: string): void {
+    const line = pictured(raw);
     const room = Math.min(this.#wanted.room, LIMITS.read);
     const margin = weightOf(numberLine(this.#number, "\n"));
     this.#weight += margin + weightOf(line);

@@ -1,24 +1,18 @@
 /** Changes a file's text and no other byte: its BOM, its line ends and what does not decode all stay as they are. */
 import { isUtf8 } from "node:buffer";
-import type { diffLines } from "diff";
 import { TurnstileError } from "../protocol/errors.ts";
-import { DIFF_TIME_MS, isComparable } from "./diff.ts";
 import { decode, type Encoding, encode, encodingOf } from "./encoding.ts";
-import { sharedEnds, withLineFeeds } from "./text.ts";
-
-/** Its offsets are into `withLineFeeds(decode(bytes))`, and a line feed in `text` stands for the file's own line end. */
-export interface Splice {
-  from: number;
-  to: number;
-  text: string;
-}
+import { hunksOf, type Splice } from "./hunks.ts";
+import { breaksIn, withLineFeeds } from "./text.ts";
 
 const UNDECODED = "\ufffd";
 
-/** The splices come in order and do not overlap. */
+/**
+ * The splices come in order and do not overlap. Their offsets are into `withLineFeeds(decode(bytes))`, and a line feed
+ * in their text stands for the file's own line end.
+ */
 export async function spliceBytes(bytes: Buffer, splices: Iterable<Splice>): Promise<Buffer> {
   const cursor = new Cursor(bytes);
-  const { diffLines } = await import("diff");
   let result = Buffer.alloc(bytes.length);
   let [size, kept] = [0, 0];
   const append = (source: Buffer, from: number = 0, to: number = source.length): void => {
@@ -26,7 +20,7 @@ export async function spliceBytes(bytes: Buffer, splices: Iterable<Splice>): Pro
     if (size + to - from > result.length) result = Buffer.concat([result], 2 * (size + to - from));
     size += source.copy(result, size, from, to);
   };
-  for (const splice of narrowed(cursor.text, splices, diffLines)) {
+  for (const splice of cursor.isUniform() ? splices : await hunksOf(cursor.text, splices)) {
     const start = cursor.moveTo(splice.from);
     const text = cursor.isCrlf() ? splice.text.replace(/\n/g, "\r\n") : splice.text;
     const end = cursor.moveTo(splice.to);
@@ -42,34 +36,6 @@ export async function spliceBytes(bytes: Buffer, splices: Iterable<Splice>): Pro
   }
   append(bytes, kept);
   return result.subarray(0, size);
-}
-
-/** Leaves out what a splice would only write again, since the same text need not mean the same bytes. */
-function* narrowed(text: string, splices: Iterable<Splice>, diff: typeof diffLines): Generator<Splice> {
-  const deadline = Date.now() + DIFF_TIME_MS;
-  for (const whole of splices) {
-    const old = text.slice(whole.from, whole.to);
-    const timeout = old.includes("\n") && isComparable(old, whole.text) ? deadline - Date.now() : 0;
-    const parts = timeout > 0 ? diff(old, whole.text, { timeout }) : undefined;
-    let hunk: Splice = parts ? { from: whole.from, to: whole.from, text: "" } : whole;
-    for (const { value, added, removed } of parts ?? []) {
-      if (added) hunk.text += value;
-      else if (removed) hunk.to += value.length;
-      else {
-        yield withoutSharedEnds(text, hunk);
-        hunk = { from: hunk.to + value.length, to: hunk.to + value.length, text: "" };
-      }
-    }
-    yield withoutSharedEnds(text, hunk);
-  }
-}
-
-function withoutSharedEnds(old: string, { from, to, text }: Splice): Splice {
-  const splitsPair = (at: number): boolean => (text.codePointAt(at - 1) ?? 0) > 0xffff;
-  let { head, tail } = sharedEnds(old.slice(from, to), text);
-  if (splitsPair(head)) head -= 1;
-  if (splitsPair(text.length - tail)) tail -= 1;
-  return { from: from + head, to: to - tail, text: text.slice(head, text.length - tail) };
 }
 
 /** Walks forward through a file's text and its bytes together. */
@@ -92,6 +58,12 @@ class Cursor {
     this.encoding = encodingOf(bytes);
     this.#inBytes = this.encoding.bom.length;
     this.#lastFeed = this.#decoded.lastIndexOf("\n");
+  }
+
+  /** Whether the text says what the bytes are: it all decoded, and every line ends alike. */
+  isUniform(): boolean {
+    const crlfs = this.#decoded.length - this.text.length;
+    return !this.text.includes(UNDECODED) && (crlfs === 0 || crlfs === breaksIn(this.text));
   }
 
   /** Returns the place among the bytes. */

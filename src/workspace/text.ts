@@ -22,7 +22,16 @@ export function lineCount(text: string): number {
 
 /** How every line of a file is shown to a model. */
 export function numberLine(number: number, text: string): string {
-  return `${number}| ${text}`;
+  return `${number}| ${pictured(text)}`;
+}
+
+/** Control characters as their symbols, such as ␍ and ␛. They would be dropped on the way out, and hide what a file holds. */
+export function pictured(text: string): string {
+  return text.replace(/[^\P{Cc}\t\n]/gu, (control) => {
+    const code = control.charCodeAt(0);
+    if (code < 0x20) return String.fromCharCode(0x2400 + code);
+    return code === 0x7f ? "␡" : "\ufffd";
+  });
 }
 
 export function numberLines(lines: readonly string[], first: number): string {

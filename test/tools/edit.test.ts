@@ -9,6 +9,10 @@ test.each([
   ["CRLF is kept", "a\r\nb\r\nc\r\n", "a\nb", "x\ny\nz", "x\r\ny\r\nz\r\nc\r\n"],
   ["CRLF that the model sent is not", "a\nb\n", "a\r\nb", "x\r\ny", "x\ny\n"],
   ["mixed line ends are kept", "a\r\nb\nc\r\nd\n", "a\nb\nc\nd", "A\nb\nc\nD", "A\r\nb\nc\r\nD\n"],
+  ["each changed line keeps its own end", "a\r\nb\nc\r\nd\n", "a\nb\nc\nd", "A\nB\nC\nD", "A\r\nB\nC\r\nD\n"],
+  ["lines that end in a lone CR stay so", "a\rb\rc\r", "a␍b", "x\ny␍z", "x\ry\rz\rc\r"],
+  ["a control character is matched by its symbol", "\x1b[1m\n\f\n", "␛[1m\n␌", "␛[2m\n␌", "\x1b[2m\n\f\n"],
+  ["a symbol for a control that the file lacks is only a symbol", "a\n", "a", "␛", "\xe2\x90\x9b\n"],
   ["a BOM and a missing final newline are kept", "\xef\xbb\xbfa=1\nb=2", "b=2", "b=3", "\xef\xbb\xbfa=1\nb=3"],
   ["Latin-1 on the same line is kept", "\xe9\xe9\x80 a=1 # caf\xe9", "a=1", "a=2", "\xe9\xe9\x80 a=2 # caf\xe9"],
   [
@@ -85,7 +89,7 @@ test("an edit that would lose undecodable bytes is refused", async () => {
 test.each([
   ["x = 1\ny\nx = 1\n", "x = 1", /more than one place.*\n1\| x = 1\n3\| x = 1$/],
   ["\tx\n\t\tx\n", "  x", /more than one place/],
-  ["a\rb\r", "a\nb", /lone CR/],
+  ["😀 a\n", "\ud83d", /not in it/],
   ["aaa\n", "aa", /more than one place/],
   ["\tmax = 1\n\tb\n", "x = 1\n  b", /not in it/],
   [
@@ -144,6 +148,25 @@ test("replace_all changes every place of a large file, with a bounded result", a
   });
   expect([read("f") === "let y = 1;\r\n".repeat(20_000), summary]).toEqual([true, "20000 replacements"]);
   expect(text.length).toBeLessThanOrEqual(1000);
+});
+
+test("replace_all keeps the mixed line ends inside every place", async () => {
+  const lines = (b: string, e: string) => `a ${b}\r\nc\nd\r\n${e} f\n`.repeat(20_000);
+  const { call, read } = workspaceWith({ f: lines("b", "e") });
+  await call(editTool, { file_path: "f", old_string: "b\nc\nd\ne", new_string: "B\nc\nd\nE", replace_all: true });
+  expect(read("f") === lines("B", "E")).toBe(true);
+});
+
+test("a change too large to keep mixed line ends is refused", async () => {
+  const f = "a\r\nb\n".repeat(300_000);
+  const input = { file_path: "f", old_string: f, new_string: `x${f}x` };
+  await expect(workspaceWith({ f }).call(editTool, input)).rejects.toThrow("mixed line ends");
+});
+
+test("no control character hides part of a change from the diff or the result", async () => {
+  const input = { file_path: "f", old_string: "a", new_string: "b\rc\x1b]0;d\x07" };
+  const { text, detail } = await workspaceWith({ f: "a\n" }).call(editTool, input);
+  for (const shown of [text, detail?.text]) expect(shown).toContain("b␍c␛]0;d␇");
 });
 
 test("an empty old_string makes a new file, and never overwrites one", async () => {

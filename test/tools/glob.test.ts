@@ -2,7 +2,16 @@ import { expect, test } from "vitest";
 import { globTool } from "../../src/tools/glob.ts";
 import { workspaceWith } from "../support/files.ts";
 
-const NAMES = ["top.js", "src/a.js", "src/a b/é.ts", "app/[id]/page.tsx", ".github/ci.yml", "out/x.js", ".env"];
+const NAMES = [
+  "top.js",
+  "src/a.js",
+  "src/a b/é.ts",
+  "app/[id]/page.tsx",
+  "app/(shop)/a.tsx",
+  ".github/ci.yml",
+  "out/x.js",
+  ".env",
+];
 const FILES = { ...Object.fromEntries(NAMES.map((name) => [name, ""])), ".gitignore": "out/\n" };
 
 test.each([
@@ -12,6 +21,7 @@ test.each([
   [{ pattern: "a b/*", path: "src" }, "src/a b/é.ts"],
   [{ pattern: "src/*.js", path: "src" }, "src/a.js"],
   [{ pattern: "app/[id]/*" }, "app/[id]/page.tsx"],
+  [{ pattern: "app/(shop)/*.(ts|tsx)" }, "app/(shop)/a.tsx"],
   [{ pattern: ".github/" }, ".github/ci.yml"],
   [{ pattern: "../*.js", path: "src" }, "top.js"],
   [{ pattern: "*.js", offset: 1 }, "top.js"],

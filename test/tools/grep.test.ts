@@ -97,3 +97,31 @@ test("a search that finds nothing names the files that were too large for it", a
   expect((await call(grepTool, { pattern: "medlar" })).text).toMatch(/Not searched.*32 MiB: dump\.sql/);
   expect((await call(grepTool, { pattern: "medlar", path: "dump.sql" })).text).toContain("1| medlar");
 });
+
+test.each([
+  [{ path: "a.bin" }, "a.bin is a binary file"],
+  [{ path: "a.u32" }, "cannot search UTF-32"],
+  [{ glob: "*.ts,*.js" }, "No file was searched"],
+])("a search of %j that could find nothing says why", async (input, why) => {
+  const { call } = workspaceWith({ "a.bin": "a\0", "a.u32": Buffer.from("fffe000061000000", "hex"), "a.js": "a" });
+  expect((await call(grepTool, { pattern: "a", ...input })).text).toContain(why);
+});
+
+test("a pattern matches a line as Read shows it, in any encoding", async () => {
+  const line = "café au lait\r\n";
+  const { call } = workspaceWith({
+    a: Buffer.from(line, "latin1"),
+    b: `\ufeff${line}`,
+    c: Buffer.from(`\ufeff${line}`, "utf16le"),
+  });
+  expect((await call(grepTool, { pattern: "^caf. au lait$" })).summary).toBe("3 matches in 3 files");
+});
+
+test("the question about a search names its place", async () => {
+  expect((await workspaceWith({}).plan(grepTool, { pattern: "key", path: ".env" })).title).toBe("Grep key in .env");
+});
+
+test.each(["pattern", "glob"])("a %s too long to search with is refused, with the remedy", async (key) => {
+  const input = { pattern: "a", [key]: "a".repeat(200_000) };
+  await expect(workspaceWith(SHOP).call(grepTool, input)).rejects.toThrow(/a part of it|a shorter one/);
+});

@@ -66,7 +66,7 @@ test("folders, binary files and files over the limit are refused", async () => {
     "new/": "names a folder",
     bin: "binary",
     big: "32 MiB",
-    "dir/a/b": "Could not change",
+    "dir/a/b": "is a file, not a folder",
   };
   for (const [file_path, why] of Object.entries(refusals))
     await expect(call(writeTool, { file_path, content: "x" })).rejects.toThrow(why);
@@ -95,4 +95,17 @@ test("after a crash a write is found applied, not applied or in conflict, and it
 
   write({ f: "c" });
   expect(await writeTool.recover?.(planned, context)).toMatchObject({ ok: false, summary: "conflict" });
+});
+
+test.each([
+  ["new/.", "names a folder"],
+  ["a/b/c", "a is a file, not a folder"],
+])("%s is refused before anyone is asked", async (file_path, why) => {
+  await expect(workspaceWith({ a: "" }).plan(writeTool, { file_path, content: "x" })).rejects.toThrow(why);
+});
+
+test("a file written back as it was shown keeps its control characters and its lone CRs", async () => {
+  const { call, read } = workspaceWith({ a: "\x1b[1m\rb\r" });
+  await call(writeTool, { file_path: "a", content: "␛[1m␍b␍c\n" });
+  expect(read("a")).toBe("\x1b[1m\rb\rc\r");
 });

@@ -1,5 +1,5 @@
 /** Finds the text that an edit means, though a model copied it loosely. All text here has bare line feeds. */
-import type { Splice } from "../../workspace/splice.ts";
+import type { Splice } from "../../workspace/hunks.ts";
 import { eachLine } from "../../workspace/text.ts";
 import { occurrences } from "./occurrences.ts";
 import { reindent } from "./reindent.ts";

@@ -1,11 +1,9 @@
 /** Grep's search: the pattern as it is, then the readings of it that a model may have meant. */
 
-import { statSync } from "node:fs";
-import { gist, head } from "../../domain/excerpt.ts";
+import { head } from "../../domain/excerpt.ts";
 import type { Settings } from "../../domain/settings.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { absolutePath } from "../../workspace/paths.ts";
-import { BadPattern, type Found, listFiles, type Row, ripgrep, type Scope } from "../../workspace/ripgrep.ts";
+import { BadPattern, type Found, type Row, ripgrep, type Scope } from "../../workspace/ripgrep.ts";
 
 export interface Query {
   pattern: string;
@@ -34,7 +32,8 @@ export interface Hits extends Found<FileHits> {
 /** A longer line is shown around its match. */
 const SHOWN_WIDTH = 240;
 const LEAD_IN = 60;
-const FLAGS = ["--line-number", "--column", "--crlf", "--engine=auto", "--no-context-separator"];
+// Naming the encoding lets `.` match a byte that does not decode. A BOM still overrides it.
+const FLAGS = ["--encoding=utf-8", "--line-number", "--column", "--crlf", "--engine=auto", "--no-context-separator"];
 const BOUNDS = ["--max-columns=8000", "--max-columns-preview", `--max-filesize=${LIMITS.editedFile}`];
 
 /** Words that say how something is asked for or declared, and not what it is. */
@@ -67,16 +66,6 @@ export async function search(query: Query, scope: Scope, settings: Settings): Pr
   if (!keyword) return first;
   const remark = `The phrase found nothing, so its keyword "${keyword}" was searched for.`;
   return attempt({ pattern: keyword, literal: true, ignoreCase: true }, remark);
-}
-
-/** A notice of the files that a folder's search leaves out for their size. It costs a walk, so it is for when nothing was found. */
-export async function passedOver(scope: Scope, settings: Settings): Promise<string[]> {
-  const sizeOf = (path: string): number => statSync(absolutePath(path, settings), { throwIfNoEntry: false })?.size ?? 0;
-  const huge = (await listFiles(settings, scope)).filter((path) => sizeOf(path) > LIMITS.editedFile);
-  const names = gist(huge.join(", "), 200);
-  return names
-    ? [`[Not searched, being over ${LIMITS.editedFile >> 20} MiB: ${names}. Give one as path to search it.]`]
-    : [];
 }
 
 /** Of a phrase's words, the one that looks most like a name in code, and then the longest. */

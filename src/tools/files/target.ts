@@ -1,10 +1,12 @@
 /** The file or folder that a call names, and what to say when it is not there. */
 import type { Stats } from "node:fs";
-import { basename, parse } from "node:path";
+import { basename, dirname, parse } from "node:path";
+import type { PathFact } from "../../domain/files.ts";
+import type { Settings } from "../../domain/settings.ts";
 import type { ToolContext } from "../../domain/tool.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
 import { entryAt, reasonOf } from "../../workspace/apply.ts";
-import { absolutePath, realPath } from "../../workspace/paths.ts";
+import { absolutePath, pathFact, realPath } from "../../workspace/paths.ts";
 import { listFiles } from "../../workspace/ripgrep.ts";
 import { undenied } from "./denied.ts";
 
@@ -12,6 +14,19 @@ const MOST_SUGGESTED = 5;
 
 export function failure(message: string): TurnstileError {
   return new TurnstileError("failed", message);
+}
+
+/** For a call that changes a file. Resolving a path drops the `/` or `.` that says that it is a folder. */
+export function fileFact(written: string, settings: Settings): PathFact {
+  if (/(^|\/)\.{0,2}$/.test(written)) throw failure(`${written} names a folder. Name a file.`);
+  return pathFact(written, settings);
+}
+
+/** Nobody should be asked to approve a file that cannot be made. */
+export function checkFolders(path: string, context: ToolContext): void {
+  let folder = dirname(path);
+  while (!entryAt(absolutePath(folder, context.settings)) && folder !== dirname(folder)) folder = dirname(folder);
+  if (examine(folder, context)?.isFile()) throw failure(`${folder} is a file, not a folder. Choose another path.`);
 }
 
 /** The regular file or folder at a planned path; undefined when nothing is there. */

@@ -3,7 +3,8 @@ import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { matchEdit } from "../../../src/tools/files/match.ts";
 import { decode } from "../../../src/workspace/encoding.ts";
-import { type Splice, spliceBytes } from "../../../src/workspace/splice.ts";
+import type { Splice } from "../../../src/workspace/hunks.ts";
+import { spliceBytes } from "../../../src/workspace/splice.ts";
 import { withLineFeeds } from "../../../src/workspace/text.ts";
 
 const RUNS = { seed: 2, numRuns: 1500 };
