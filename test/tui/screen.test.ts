@@ -231,3 +231,22 @@ test("at 40 columns, what the chosen option allows can be read whole", async () 
   await stage.type(KEY.down + KEY.down);
   expect(stage.screen().replace(/\s+/g, " ")).toContain(always);
 });
+
+test.each([
+  ["task", /First thoughts\.\s+▌ steering: And lime\s+Second/],
+  ["lookup", /Unchecked reply · 2 words\s+▌ steering: And lime\s+Second/],
+] as const)("a %s's reply that steering overtakes stays, above the steering", async (route, shown) => {
+  const stage = await running();
+  await stage.hear({ type: "prompt", text: "Dig", mode: "auto", route, attached: [] }, delta("First "));
+  await stage.hear({ type: "steer", text: "And lime" }, delta("thoughts."));
+  expect(stage.screen()).toMatch(/First thoughts\.\s+▌ steering: And lime/);
+  await stage.hear(reply("First thoughts."), { type: "request", tokens: 9 }, reply("Second."), result("Second."));
+  expect(stage.screen()).toMatch(shown);
+});
+
+test("a history, which has no requests, shows an overtaken reply too", async () => {
+  const stage = await running();
+  await stage.hear({ type: "prompt", text: "Dig", mode: "auto", route: "task", attached: [] });
+  await stage.hear({ type: "steer", text: "And lime" }, reply("First."), reply("Second."), result("Second."));
+  expect(stage.screen()).toMatch(/First\.\s+Second\.\s+✓ Done/);
+});

@@ -1,18 +1,30 @@
 /** Folds a session's events into the blocks that the user reads. */
 import type { Event, EventOf } from "../../protocol/events.ts";
+import type { Route } from "../../protocol/values.ts";
 import { count, plural } from "../view/words.ts";
 import type { Block, BlockOf, Tone } from "./blocks.ts";
 import { piecesOf, prose } from "./pieces.ts";
 
+/** The reply that is streaming, or that waits to be accepted. Kept apart, so that a token copies no history. */
+interface Draft {
+  settled: readonly BlockOf<"prose">[];
+  tail?: BlockOf<"prose">;
+  /** All of its text, once the model has finished. */
+  whole?: string;
+  /** Sent while it was being written. It stands below, since the model has not read it yet. */
+  steering: readonly Block[];
+}
+
 export interface Transcript {
   blocks: readonly Block[];
-  /** The reply that is streaming, or that waits to be accepted. Kept apart, so that a token copies no history. */
-  draft: { settled: readonly BlockOf<"prose">[]; tail?: BlockOf<"prose"> };
+  draft: Draft;
+  /** The newest turn's. */
+  route?: Route;
   /** The newest accepted answer. */
   answer?: string;
 }
 
-const NO_DRAFT: Transcript["draft"] = { settled: [] };
+const NO_DRAFT: Draft = { settled: [], steering: [] };
 export const EMPTY_TRANSCRIPT: Transcript = { blocks: [], draft: NO_DRAFT };
 
 /** In characters. A streaming piece is drawn again for every token, and a finished one only once. */
@@ -28,8 +40,9 @@ export function notice(tone: Tone, text: string): Block {
   return { kind: "notice", tone, text };
 }
 
-function withdraw(transcript: Transcript): Transcript {
-  return { ...transcript, draft: NO_DRAFT };
+/** Takes the draft off the screen, but for what is `kept` of it. */
+function withdraw(transcript: Transcript, kept: Block[] = []): Transcript {
+  return append({ ...transcript, draft: NO_DRAFT }, ...kept, ...transcript.draft.steering);
 }
 
 /** `seconds` is how long the turn has taken, when this client watched it. */
@@ -37,18 +50,19 @@ export function record(transcript: Transcript, event: Event, seconds?: number): 
   const instead = (...blocks: Block[]): Transcript => append(withdraw(transcript), ...blocks);
   switch (event.type) {
     case "prompt":
-      return instead({ kind: "prompt", text: event.text, mode: event.mode, attached: event.attached });
+      return {
+        ...instead({ kind: "prompt", text: event.text, mode: event.mode, attached: event.attached }),
+        route: event.route,
+      };
     case "steer":
-      return append(transcript, { kind: "prompt", text: event.text, mode: "steer", attached: [] });
+      return steer(transcript, { kind: "prompt", text: event.text, mode: "steer", attached: [] });
     case "request":
     case "retry":
-      return withdraw(transcript);
+      return moveOn(transcript);
     case "delta":
       return event.channel === "text" ? stream(transcript, event.text) : transcript;
-    case "reply": {
-      const thought = instead(...folded("Reasoning", event.reasoning));
-      return event.calls > 0 ? append(thought, ...finished(prose(event.text))) : stream(thought, event.text);
-    }
+    case "reply":
+      return reply(transcript.draft.whole === undefined ? transcript : moveOn(transcript), event);
     case "tool_call":
       return instead({ kind: "call", call: event });
     case "output":
@@ -81,10 +95,33 @@ export function record(transcript: Transcript, event: Event, seconds?: number): 
 }
 
 function stream(transcript: Transcript, text: string): Transcript {
-  const { settled, tail = prose("") } = transcript.draft;
-  const pieces = piecesOf({ ...tail, text: tail.text + text }, STREAMING_PIECE);
-  const last = pieces.pop();
-  return { ...transcript, draft: { settled: pieces.length > 0 ? settled.concat(pieces) : settled, tail: last } };
+  const { draft } = transcript;
+  const { tail: open = prose("") } = draft;
+  const pieces = piecesOf({ ...open, text: open.text + text }, STREAMING_PIECE);
+  const tail = pieces.pop();
+  return {
+    ...transcript,
+    draft: { ...draft, settled: pieces.length > 0 ? draft.settled.concat(pieces) : draft.settled, tail },
+  };
+}
+
+function steer(transcript: Transcript, block: Block): Transcript {
+  const { draft } = transcript;
+  return draft.tail
+    ? { ...transcript, draft: { ...draft, steering: [...draft.steering, block] } }
+    : append(transcript, block);
+}
+
+function reply(transcript: Transcript, { text, reasoning, calls }: EventOf<"reply">): Transcript {
+  const thought = append(transcript, ...folded("Reasoning", reasoning));
+  if (calls > 0) return withdraw(thought, finished(prose(text)));
+  return stream({ ...thought, draft: { ...NO_DRAFT, whole: text, steering: thought.draft.steering } }, text);
+}
+
+/** The model is asked again. A whole reply that nothing has withdrawn was overtaken by steering, before any gate saw it. */
+function moveOn(transcript: Transcript): Transcript {
+  const { whole = "" } = transcript.draft;
+  return withdraw(transcript, transcript.route === "task" ? finished(prose(whole)) : folded("Unchecked reply", whole));
 }
 
 function conclude(transcript: Transcript, result: EventOf<"result">, seconds?: number): Transcript {
@@ -102,7 +139,7 @@ function conclude(transcript: Transcript, result: EventOf<"result">, seconds?: n
     result.by === "model"
       ? finished(prose(result.text, result.citations))
       : [{ kind: "display", display: { format: "text", text: result.text } }];
-  const ended = append(withdraw(transcript), ...folded("Unfinished reply", cutShort), ...ending, account);
+  const ended = append(withdraw(transcript, folded("Unfinished reply", cutShort)), ...ending, account);
   return { ...ended, answer: result.outcome === "answered" ? result.text : transcript.answer };
 }
 

@@ -45,7 +45,8 @@ export function blockAtRow(state: State, { width, height }: PaneSize, row: numbe
 function sheetOf(state: State, width: number): Sheet {
   const { blocks, draft } = state.transcript;
   const preview = state.menu?.preview ?? (state.asked?.answered ? undefined : state.asked?.preview);
-  const last = [draft.tail?.text.trim() ? draft.tail : undefined, preview].filter((block) => block !== undefined);
+  const tail = draft.tail?.text.trim() ? draft.tail : undefined;
+  const last = [tail, ...draft.steering, preview].filter((block) => block !== undefined);
   const parts: (readonly Block[])[] = state.page ? [state.page.blocks] : [blocks, draft.settled, last];
 
   function blockAt(index: number): Block | undefined {
