@@ -9,6 +9,7 @@ import { type Message, update } from "./state/update.ts";
 import { editExternally } from "./terminal/external-editor.ts";
 import { openScreen } from "./terminal/screen.ts";
 import { TICK_MS } from "./view/activity.ts";
+import { farewell } from "./view/farewell.ts";
 import { frameOf } from "./view/frame.ts";
 
 export interface TuiOptions {
@@ -16,13 +17,17 @@ export interface TuiOptions {
   launch: Launch;
   target: Target;
   mode?: Mode;
+  /** What starts this interface again. */
+  command: string;
+  /** The core is in this process, and ends with it. */
+  alone?: boolean;
 }
 
 /** The least time between frames, so that a fast stream leaves the processor to the model. */
 const FRAME_MS = 16;
 
 /** Needs a terminal. Resolves with the exit code once the terminal is restored. The caller closes the connection. */
-export function runTui({ connection, launch, target, mode }: TuiOptions): Promise<number> {
+export function runTui({ connection, launch, target, mode, command, alone = false }: TuiOptions): Promise<number> {
   return new Promise((resolve, reject) => {
     const ended = new AbortController();
     const screen = openScreen(
@@ -102,6 +107,7 @@ export function runTui({ connection, launch, target, mode }: TuiOptions): Promis
           break;
         case "quit":
           end(() => resolve(0));
+          process.stdout.write(farewell(state.status, command, alone));
           break;
         case "abort":
           end(() => reject(effect.error));

@@ -47,6 +47,7 @@ test("an approval outlasts quitting, is offered on the next start, and so is the
   first.enter("Raise the lime.");
   await first.sees(/\/reject/);
   first.type(KEY.ctrl("d"));
+  await first.sees(/An approval waits\. To come back: turnstile --local --session /);
   await first.restored();
 
   const second = await openTerminal(world, { ready: /Approval waiting/ });
@@ -213,7 +214,8 @@ test("a terminal that joins a running turn shows its state at once", async () =>
   await first.sees(/Once upon/);
   const second = await openTerminal(world, { args: ["--continue"], ready: /generating \(streaming\)/ });
   expect(second.screen()).toContain("search › read › answer");
-  first.stop();
+  first.enter("/quit");
+  await first.sees(/The turn goes on in the service/);
   second.stop();
   service.child.kill("SIGKILL");
 });

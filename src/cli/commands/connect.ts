@@ -16,7 +16,8 @@ export async function connect(
   const { runTui } = await import("../../tui/run-tui.ts");
   // This machine's environment, with its keys, stays on this machine.
   const launch = { cwd: pairing.workspace, env: {}, flags };
+  const command = `turnstile connect --config ${config}`;
   return lend(await lastingConnection(reachRemotely(pairing)), (connection) =>
-    runTui({ connection, launch, target: targetOf(options), mode: options.mode }),
+    runTui({ connection, launch, target: targetOf(options), mode: options.mode, command }),
   );
 }

@@ -8,8 +8,10 @@ import { isTerminal } from "../output.ts";
 export async function tui(launch: Launch, options: Options): Promise<number> {
   requireTerminal();
   const { runTui } = await import("../../tui/run-tui.ts");
+  const { mode, local: alone } = options;
+  const command = alone ? "turnstile --local" : "turnstile";
   return withLastingConnection(launch, options, (connection) =>
-    runTui({ connection, launch, target: targetOf(options), mode: options.mode }),
+    runTui({ connection, launch, target: targetOf(options), mode, command, alone }),
   );
 }
 
