@@ -21,6 +21,7 @@ test.each([
   ["\x1b[13;2u", "Shift+Enter"],
   ["\x1b[27;2;13~", "Shift+Enter"],
   ["\x1b[27u", "Esc"],
+  ["\x1b[45:95;6u", "Ctrl+Shift+-"],
   ["\x1b[99;133u", "Ctrl+C"],
   ["\x1b[1089::99;5u", "Ctrl+C"],
 ])("%j is %s", (bytes, name) => {

@@ -18,6 +18,11 @@ test.each([
   [`one\ntwo${ctrl("u")}`, "one\n"],
   [`one\ntwo${KEY.up}X`, "oneX\ntwo"],
   [`ab${ctrl("t")}`, "ba"],
+  ["one two\x1f", "one"],
+  ["one two\x1f\x1f\x1f", ""],
+  [`one two${ctrl("w")}${ctrl("w")}\x1f\x1f`, "one two"],
+  [`one${pasted("a\nb")}c\x1f\x1f`, "one"],
+  [`first\rdraft${KEY.up}\x1f`, "draft"],
   ["a👩‍💻\x7f", "a"],
   [`a${pasted("line\n".repeat(50))}\x7f`, "a"],
   [`first\rsecond\rdraft${KEY.up}${KEY.up}`, "first"],
@@ -157,4 +162,18 @@ test("Up takes back a command that waits for the turn", async () => {
   await stage.become({ activity: "idle" });
   expect(stage.state.editor.text).toBe("/undo");
   expect(stage.sent("session.undo")).toEqual([]);
+});
+
+test("Shift+Tab sets the mode of the prompts that follow, and the status line shows it", async () => {
+  const stage = await createStage();
+  await stage.type("\x1b[ZDig\rRake\r");
+  expect(stage.screen()).toContain("plan mode");
+  await stage.type("\x1b[Z\x1b[Z\x1b[ZSow\r");
+  expect(stage.sent("turn.prompt")).toMatchObject([{ mode: "plan" }, { mode: "plan" }, { mode: "auto" }]);
+});
+
+test("a mode chosen during a turn says that it does not bind that turn", async () => {
+  const stage = await createStage({ activity: "running" });
+  await stage.type("\x1b[Z");
+  expect(stage.screen()).toContain("keeps its own mode");
 });

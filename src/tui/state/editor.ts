@@ -9,6 +9,10 @@ export interface Editor {
   /** Long pastes, by the short label that stands for each in `text`. */
   pastes: ReadonlyMap<string, string>;
   killed: string;
+  /** The editor as it was before the last change. */
+  before?: Editor;
+  /** Where the last change ended, if it was typing. */
+  typedTo?: number;
   /** Oldest first. */
   history: readonly string[];
   /** The entry being shown, and the text that it displaced. */
@@ -28,7 +32,20 @@ const REACH = 200;
 
 export function insert(editor: Editor, text: string, from: number = editor.cursor): Editor {
   const joined = editor.text.slice(0, from) + text + editor.text.slice(editor.cursor);
-  return { ...editor, text: joined, cursor: from + text.length };
+  const before = joined === editor.text ? editor.before : editor;
+  return { ...editor, text: joined, cursor: from + text.length, before, typedTo: undefined };
+}
+
+/** A word that is being typed is one change, for undo. */
+export function type(editor: Editor, text: string): Editor {
+  const typed = insert(editor, text);
+  const continues = editor.typedTo === editor.cursor && text !== " ";
+  return { ...typed, typedTo: typed.cursor, before: continues ? editor.before : editor };
+}
+
+export function undo(editor: Editor): Editor {
+  const { text, cursor, before } = editor.before ?? editor;
+  return { ...editor, text, cursor, before, typedTo: undefined };
 }
 
 export function paste(editor: Editor, raw: string): Editor {
@@ -47,7 +64,7 @@ export function expand(editor: Editor, text: string = editor.text): string {
 
 export function replaceAll(editor: Editor, text: string): Editor {
   const empty = { ...editor, text: "", cursor: 0 };
-  return text.length > MOST_SHOWN ? paste(empty, text) : insert(empty, printable(text));
+  return { ...(text.length > MOST_SHOWN ? paste(empty, text) : insert(empty, printable(text))), before: editor };
 }
 
 /** Empties the editor, and keeps what it held in the history. */

@@ -9,7 +9,7 @@ import { emit, fail, request } from "./effects.ts";
 import { type Action, actionOf } from "./keys.ts";
 import { amendMenu, closeMenu, moveSelection, neighbour } from "./menus.ts";
 import { answer } from "./questions.ts";
-import { cycleEffort } from "./settings.ts";
+import { cycleEffort, cycleMode } from "./settings.ts";
 import { GETTING_MODEL } from "./setup.ts";
 import { isIdle, openMenu, type State, type Step } from "./state.ts";
 import { submit } from "./submit.ts";
@@ -24,6 +24,7 @@ const ACTIONS: Record<Action, (state: State, lastHint?: string) => State> = {
   interrupt,
   externalEditor,
   effort: cycleEffort,
+  mode: cycleMode,
   newline: editing((editor) => edit.insert(editor, "\n")),
   complete: (state) => (state.completion ? accept(state, state.completion) : suggest(state)),
   up: (state) => vertical(state, -1),
@@ -53,6 +54,7 @@ const ACTIONS: Record<Action, (state: State, lastHint?: string) => State> = {
   killToEnd: editing((editor) => edit.kill(editor, edit.restOfLine)),
   yank: editing((editor) => edit.insert(editor, editor.killed)),
   transpose: editing(edit.transpose),
+  undo: editing(edit.undo),
 };
 
 export function handleInput(before: State, input: Input): State {
@@ -63,7 +65,7 @@ export function handleInput(before: State, input: Input): State {
       return action ? ACTIONS[action](state, before.hint) : before;
     }
     case "text":
-      return editing((editor) => edit.insert(editor, input.text))(state);
+      return editing((editor) => edit.type(editor, input.text))(state);
     case "paste":
       return edited({ ...state, completion: undefined }, edit.paste(state.editor, input.text));
     case "wheel":

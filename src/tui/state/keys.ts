@@ -15,6 +15,7 @@ export const KEYS = [
   { action: "bottom", keys: ["Ctrl+End"], summary: "Scroll to the end" },
   { action: "expand", keys: ["Ctrl+O"], summary: "Show or fold tool output and reasoning" },
   { action: "effort", keys: ["Ctrl+R"], summary: "Cycle the reasoning effort" },
+  { action: "mode", keys: ["Shift+Tab"], summary: "Cycle the mode of prompts: auto, plan, ask, task" },
   { action: "externalEditor", keys: ["Ctrl+G"], summary: "Edit the prompt in $EDITOR" },
   { action: "interrupt", keys: ["Ctrl+C"], summary: "Clear the prompt, stop the turn, or (twice) quit" },
   { action: "deleteOrQuit", keys: ["Ctrl+D"], summary: "Delete forward, or quit from an empty prompt" },
@@ -35,6 +36,7 @@ export const KEYS = [
   { action: "killToEnd", keys: ["Ctrl+K"], summary: "Cut to the end of the line" },
   { action: "yank", keys: ["Ctrl+Y"], summary: "Put back what was cut" },
   { action: "transpose", keys: ["Ctrl+T"], summary: "Swap two characters" },
+  { action: "undo", keys: ["Ctrl+_", "Ctrl+/", "Ctrl+Shift+-"], summary: "Undo a change to the prompt" },
 ] as const;
 
 export type Action = (typeof KEYS)[number]["action"];

@@ -1,11 +1,11 @@
-/** Changing a session's profile, effort, approval mode and check. */
+/** Changing a session's profile, effort, approval mode and check, and the mode of prompts. */
 import type { Params } from "../../protocol/commands.ts";
-import { ApprovalMode, type SessionStatus } from "../../protocol/values.ts";
+import { ApprovalMode, type Mode, type SessionStatus } from "../../protocol/values.ts";
 import { request, say } from "./effects.ts";
 import { withStatus } from "./events.ts";
 import { showMenu } from "./menus.ts";
 import { offerModels } from "./setup.ts";
-import type { State } from "./state.ts";
+import { isIdle, type State } from "./state.ts";
 import { withConsent } from "./turns.ts";
 
 type Change = Omit<Params<"session.set">, "session">;
@@ -15,6 +15,8 @@ const APPROVAL_MEANINGS: Record<ApprovalMode, string> = {
   auto: "asks only before what is destructive or outside the workspace",
   yolo: "never asks",
 };
+
+const NEXT_MODE: Record<Mode, Mode> = { auto: "plan", plan: "ask", ask: "task", task: "auto" };
 
 export function setApproval(state: State, word: string, status: SessionStatus): State {
   const { data: approval } = ApprovalMode.safeParse(word);
@@ -84,8 +86,14 @@ export function cycleEffort(state: State): State {
     : { ...state, hint: "This profile has no reasoning efforts" };
 }
 
+export function cycleMode(state: State): State {
+  const hint = isIdle(state) ? undefined : "The turn under way keeps its own mode";
+  return { ...state, hint, mode: NEXT_MODE[state.mode ?? "auto"] };
+}
+
 function set(state: State, { session }: SessionStatus, change: Change, tell?: (now: SessionStatus) => string): State {
   const { approval, check, profile } = change;
+  // An unset flag masks the launch's, which would otherwise win when the session is opened again.
   const flags = {
     ...(approval && { approval }),
     ...(check !== undefined && { check: undefined }),
