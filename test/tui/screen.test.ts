@@ -250,3 +250,44 @@ test("a history, which has no requests, shows an overtaken reply too", async () 
   await stage.hear({ type: "steer", text: "And lime" }, reply("First."), reply("Second."), result("Second."));
   expect(stage.screen()).toMatch(/First\.\s+Second\.\s+✓ Done/);
 });
+
+test("at 40 columns, the cause of a retry can be read", async () => {
+  const stage = await createStage({ activity: "running" }, {}, { columns: 40, rows: 24 });
+  const error = "The server at http://127.0.0.1:8080/v1 failed (503: overloaded).";
+  await stage.hear({ type: "retry", attempt: 1, attempts: 4, delay_ms: 2000, error });
+  expect(stage.screen()).toContain("503: overloaded");
+});
+
+test("an edit's line says how many lines it added and removed", async () => {
+  const stage = await running();
+  const detail = { format: "diff", text: "--- a/a\n+++ b/a\n@@ -1 +1,2 @@\n--- x\n+y\n+z\n" } as const;
+  await stage.hear(
+    { type: "tool_call", id: "c", tool: "Edit", arguments: { file_path: "a" }, by: "model" },
+    { type: "tool_result", id: "c", tool: "Edit", ok: true, summary: "1 replacement", detail },
+  );
+  expect(stage.screen()).toContain("Edit a · +2 −1 · 1 replacement");
+});
+
+test.each([
+  [5_000, "answered", false],
+  [40_000, "answered", true],
+  [40_000, "cancelled", false],
+] as const)("after %i ms, a turn that ends as %s rings the bell: %s", async (ms, outcome, rings) => {
+  const stage = await running();
+  await stage.wait(ms);
+  await stage.hear(result("Dug.", { outcome }));
+  expect(stage.effects.includes("ring")).toBe(rings);
+});
+
+test("a receipt gives the turn's time only if this terminal saw it begin", async () => {
+  const stage = await running();
+  await stage.wait(5_000);
+  await stage.hear(result("Dug."));
+  expect(stage.screen()).toContain("Done · 1 request");
+  await stage.become({ activity: "idle" });
+  await stage.become({ activity: "running" });
+  await stage.hear({ type: "prompt", text: "Rake", mode: "auto", route: "task", attached: [] });
+  await stage.wait(7_000);
+  await stage.hear(result("Raked."));
+  expect(stage.screen()).toContain("Done · 7s");
+});

@@ -4,6 +4,8 @@ import type { EvidencePhase } from "../../protocol/values.ts";
 
 export interface Activity {
   startedAt: number;
+  /** This client saw the turn begin, so the clock tells how long it has taken. */
+  fromStart?: true;
   /** The chart's last few states, the current one last. */
   trail: string[];
   step?: string;
@@ -25,9 +27,11 @@ export function begun(now: number): Activity {
 }
 
 export function follow(activity: Activity, event: Event, now: number): Activity {
-  const { startedAt, trail, step, evidence } = activity;
-  const place: Activity = { startedAt, trail, step, evidence };
+  const { startedAt, fromStart, trail, step, evidence } = activity;
+  const place: Activity = { startedAt, fromStart, trail, step, evidence };
   switch (event.type) {
+    case "prompt":
+      return { ...activity, fromStart: true };
     case "state": {
       const moved = { step: event.step, evidence: event.evidence };
       if (trail.at(-1) === event.work) return { ...activity, ...moved };

@@ -11,7 +11,7 @@ export function showMenu(state: State, menu: Omit<Menu, "readyAt">): State {
 }
 
 /** A menu that comes unasked, while the user may be typing. Its preview is shown from the top. */
-export function interrupt(state: State, menu: Omit<Menu, "readyAt">): State {
+export function showUnasked(state: State, menu: Omit<Menu, "readyAt">): State {
   const anchor = { block: state.transcript.blocks.length, line: 0 };
   return { ...state, page: undefined, anchor, menu: { ...menu, readyAt: state.now + NOTICE_MS } };
 }

@@ -2,7 +2,7 @@
 import type { Params, Setup } from "../../protocol/commands.ts";
 import { reopen } from "./attach.ts";
 import { fail, request, say } from "./effects.ts";
-import { interrupt } from "./menus.ts";
+import { showUnasked } from "./menus.ts";
 import type { Option, State } from "./state.ts";
 import { send } from "./turns.ts";
 
@@ -32,7 +32,7 @@ export function offerModels(state: State, models: Setup["models"]): State {
     detail: "questions still find places in the code",
     choose: (later) => say(later, "/model sets one up whenever you like."),
   };
-  return interrupt(state, {
+  return showUnasked(state, {
     title: "Choose a model",
     options: [...options, none],
     selected: 0,
@@ -67,7 +67,7 @@ function offerTrust(state: State, { digest, text }: NonNullable<Setup["trust"]>)
         done: (trusted) => reopen(say(trusted, "Trusted, until those files change."), inspectSetup),
       },
     );
-  return interrupt(state, {
+  return showUnasked(state, {
     title: "Trust this workspace's files?",
     preview: {
       kind: "review",
@@ -91,7 +91,7 @@ function offerCheck(state: State, command: string): State {
       { launch: later.launch, command: given },
       { pending: "Saving", done: (saved) => reopen(saved) },
     );
-  return interrupt(state, {
+  return showUnasked(state, {
     title: `Run “${command}” after each turn that changes files?`,
     options: [
       { label: "Yes", detail: "a failure goes back to the model", choose: (later) => answer(later, command) },

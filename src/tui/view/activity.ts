@@ -2,12 +2,14 @@
 import type { EventOf } from "../../protocol/events.ts";
 import type { Activity } from "../state/activity.ts";
 import type { State } from "../state/state.ts";
-import { ACCENT, ACTIVE, clip, joined, type Line, lineWidth, MUTED, spaces, span } from "./text.ts";
+import { ACCENT, ACTIVE, clip, hang, joined, type Line, lineWidth, MUTED, spaces, span } from "./text.ts";
 import { bytes, count, duration, percent, plural } from "./words.ts";
+import { wrap } from "./wrap.ts";
 
 export const TICK_MS = 125;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const BAR = 16;
+const ERROR_ROWS = 3;
 
 const STATES: Record<string, string> = {
   entering: "Getting the tools ready",
@@ -25,7 +27,7 @@ const STATES: Record<string, string> = {
 const PHASES = { download: "Downloading", load: "Loading the model", prompt: "Reading the prompt" };
 const CHANNELS = { text: "Writing", reasoning: "Thinking", call: "Writing a tool call" };
 
-/** `aside` takes a row of its own. */
+/** `aside` stands below the rest. */
 type Report = { doing: string; extent?: Line; aside?: string };
 
 export function activityLines(state: State, activity: Activity, width: number): Line[] {
@@ -38,7 +40,8 @@ export function activityLines(state: State, activity: Activity, width: number): 
     lineWidth(whole) <= width
       ? [whole]
       : [[...clip(head, width - lineWidth(clock)), ...clock], ...(extent.length > 0 ? [[spaces(2), ...extent]] : [])];
-  return aside ? [...rows, clip([spaces(2), span(aside, { dim: true, italic: true })], width)] : rows;
+  const remarks = aside ? wrap([span(aside, { dim: true, italic: true })], width - 2) : [];
+  return [...rows, ...hang(remarks.slice(0, activity.retry ? ERROR_ROWS : 1), [spaces(2)])];
 }
 
 /** The states that the chart has just passed through, with the current one lit. */

@@ -1,6 +1,7 @@
 /** Draws a tool call: one line, and under it the output when that is asked for. */
 import { subjectOf } from "../../protocol/subject.ts";
 import type { BlockOf } from "../state/blocks.ts";
+import { sizeOf } from "./diff.ts";
 import { display } from "./display.ts";
 import {
   ACCENT,
@@ -27,10 +28,11 @@ export function call(block: BlockOf<"call">, width: number, open: boolean): Line
   const subject = made.by === "runtime" && "question" in made.arguments ? "" : subjectOf(made.arguments);
   // A rejection's own words are written for the model.
   const summary = result?.refused === "rejected" ? "rejected" : result?.summary;
-  const outcome = [summary, made.by === "runtime" && "by the runtime"].filter(Boolean).join(" · ");
+  const size = result?.detail.format === "diff" && sizeOf(result.detail.text);
+  const outcome = [size, summary, made.by === "runtime" && "by the runtime"].filter(Boolean).join(" · ");
   const note = clip(
     outcome ? [span(` · ${outcome}`, MUTED)] : [],
-    Math.max(Math.floor(width / 3), width - made.tool.length - subject.length - 3),
+    Math.max(Math.floor(width / 2), width - made.tool.length - subject.length - 3),
   );
   const head = clip([markOf(block), span(made.tool, STRONG), span(subject && ` ${subject}`)], width - lineWidth(note));
 

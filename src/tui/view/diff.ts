@@ -30,6 +30,13 @@ export function diff(text: string, width: number, title = ""): Line[] {
   });
 }
 
+/** The lines added and removed, such as "+3 −1". */
+export function sizeOf(text: string): string {
+  const signs = parse(text).map(({ sign }) => sign);
+  const lines = (sign: Sign): number => signs.filter((each) => each === sign).length;
+  return `+${lines("+")} −${lines("-")}`;
+}
+
 /** It counts each hunk's lines, since a removed "-- comment" looks just like a file's header. */
 function parse(text: string): Row[] {
   const rows: Row[] = [];

@@ -7,6 +7,7 @@ const SUGGESTIONS = [
   ["What does this project do?", "ask, and get cited lines"],
   ["Add a test for @path", "review each change first"],
   ["!git status", "run a command yourself"],
+  ["Ctrl+O", "see each step's output"],
   ["/help", "every command and key"],
 ] as const;
 
