@@ -1,9 +1,10 @@
 /** Gives one merged profile its defaults, and checks that it has what its back end needs. */
+
+import { proxyFor } from "../domain/network.ts";
 import type { Profile } from "../domain/settings.ts";
 import { TurnstileError } from "../protocol/errors.ts";
 import type { Launch } from "../protocol/values.ts";
 import { expandPath } from "./places.ts";
-import { proxyFor } from "./proxy.ts";
 import type { ProfileConfig } from "./schema.ts";
 
 const DEFAULT_CACHE_BYTES = 4 * 2 ** 30;

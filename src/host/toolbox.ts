@@ -3,7 +3,6 @@ import { estimate } from "../context/size.ts";
 import type { Ledger } from "../domain/ledger.ts";
 import type { Profile, Toolset } from "../domain/settings.ts";
 import type { Tool, Toolkit } from "../domain/tool.ts";
-import { isNearby } from "../llm/http/nearby.ts";
 import type { Toolbox } from "../machines/ports.ts";
 import type { JsonObject } from "../protocol/values.ts";
 import type { Store } from "../storage/store.ts";
@@ -61,7 +60,7 @@ export function toolkitsFor({ ledger, store, consult }: ToolSupplies): Record<st
     tasks: shellToolkit(ledger.folder),
     recall: recallToolkit(store.archive, ledger.session),
     memory: memoryToolkit(store.memory),
-    web: webToolkit({ folder: ledger.folder, consult, isNearby }),
+    web: webToolkit({ folder: ledger.folder, consult }),
     skills: skillsToolkit(),
     // Last, because loading a tool changes the list from here on.
     mcp: mcpToolkit(ledger.folder),

@@ -6,7 +6,6 @@ import { messageOf } from "../../protocol/errors.ts";
 import { printable } from "../../protocol/printable.ts";
 import { isOverflow, windowIn } from "./overflow.ts";
 import { Refusal } from "./refusal.ts";
-import { accessTo } from "./transport.ts";
 
 const MOST_QUOTED = 400;
 const FATAL: ModelFault = { kind: "fatal" };
@@ -114,7 +113,7 @@ function judgeConnection(error: unknown, profile: HttpProfile, quote: string): [
   if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(code)) {
     return [FATAL, `has a certificate that is not trusted (${quote}). Name its authority in NODE_EXTRA_CA_CERTS.`];
   }
-  if (accessTo(profile).proxy) {
+  if (profile.proxy) {
     return [{ kind: "transient" }, `was not reached through the proxy (${quote || code}). Check HTTPS_PROXY.`];
   }
   if (code === "ECONNREFUSED") {

@@ -2,6 +2,7 @@
 
 import { parseJson } from "../../domain/loose-json.ts";
 import { type Model, ModelError, type ModelOptions, type ModelReply, type ModelRequest } from "../../domain/model.ts";
+import { isNearby } from "../../domain/network.ts";
 import type { HttpProfile } from "../../domain/settings.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { ChatReader } from "./chat-reply.ts";
@@ -9,7 +10,6 @@ import { chatRequest } from "./chat-request.ts";
 import { Client, responseTo } from "./client.ts";
 import { addressOf, modelErrorOf } from "./faults.ts";
 import { firstHabits, lessonOf } from "./habits.ts";
-import { isNearby } from "./nearby.ts";
 import { readEvents, tooLarge } from "./read-events.ts";
 import { Refusal } from "./refusal.ts";
 import { ResponsesReader } from "./responses-reply.ts";

@@ -2,7 +2,6 @@
 import type { Agent, IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { parseJson } from "../../domain/loose-json.ts";
 import type { HttpProfile } from "../../domain/settings.ts";
-import { isNearby } from "./nearby.ts";
 
 export interface Outgoing {
   headers?: OutgoingHttpHeaders;
@@ -15,11 +14,11 @@ export interface Outgoing {
 /** A hosted list of models runs to a few megabytes. */
 const LARGEST_PAGE = 16 << 20;
 
-/** What every request to a profile's server needs. A proxy could not reach one that is nearby. */
-export function accessTo({ baseUrl, apiKey, headers, proxy }: HttpProfile): Pick<Outgoing, "headers" | "proxy"> {
+/** What every request to a profile's server needs. */
+export function accessTo({ apiKey, headers, proxy }: HttpProfile): Pick<Outgoing, "headers" | "proxy"> {
   return {
     headers: { "user-agent": "turnstile", ...(apiKey && { authorization: `Bearer ${apiKey}` }), ...headers },
-    proxy: proxy && !isNearby(baseUrl) ? proxy : undefined,
+    proxy,
   };
 }
 

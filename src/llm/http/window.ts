@@ -1,10 +1,10 @@
 /** Asks a server for the window that it has really loaded, which is often far less than the model was trained for. */
 
 import { objectOf, objectsOf, positiveOf, textOf } from "../../domain/loose-json.ts";
+import { isNearby } from "../../domain/network.ts";
 import type { HttpProfile } from "../../domain/settings.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { modelEntries } from "./listing.ts";
-import { isNearby } from "./nearby.ts";
 import { accessTo, askJson } from "./transport.ts";
 
 export interface LoadedWindow {

@@ -5,8 +5,10 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ErrorCode, McpError, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import manifest from "#package" with { type: "json" };
+import type { Settings } from "../../domain/settings.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { JsonObject } from "../../protocol/values.ts";
+import { fetchWith } from "../../workspace/fetch.ts";
 import type { Address, RemoteAddress } from "./config.ts";
 import { StdioTransport } from "./stdio.ts";
 
@@ -34,6 +36,8 @@ export interface Connection {
   close(): Promise<void>;
 }
 
+type Environments = Pick<Settings, "env" | "childEnv">;
+
 const MOST_PAGES = 1000;
 /** Progress renews a call's time-out, but not for ever. */
 const MOST_RENEWALS = 10;
@@ -43,24 +47,30 @@ const FAREWELL_MS = 500;
 const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
 
 /** Rejects with a reason that completes "It did not start: …". Aborting ends whatever was started. */
-export async function connect(address: Address, env: Record<string, string>, signal: AbortSignal): Promise<Connection> {
-  if (address.transport === "stdio") return open(new StdioTransport(address, env), signal);
+export async function connect(
+  address: Address,
+  { env, childEnv }: Environments,
+  signal: AbortSignal,
+): Promise<Connection> {
+  if (address.transport === "stdio") return open(new StdioTransport(address, childEnv), signal);
   try {
-    return await open(await remoteTransport(address), signal);
+    return await open(await remoteTransport(address, env), signal);
   } catch (error) {
     // The protocol's way to meet an older server: it refuses the POST, and speaks SSE at the same address.
     const mayBeOlder = address.transport === "http" && [400, 404, 405].includes(statusOf(Object(error).cause));
     if (!mayBeOlder) throw error;
-    return open(await remoteTransport({ ...address, transport: "sse" }), signal).catch(() => Promise.reject(error));
+    return open(await remoteTransport({ ...address, transport: "sse" }, env), signal).catch(() =>
+      Promise.reject(error),
+    );
   }
 }
 
-async function remoteTransport({ transport, url, headers }: RemoteAddress): Promise<Transport> {
+async function remoteTransport({ transport, url, headers }: RemoteAddress, env: Settings["env"]): Promise<Transport> {
   const Remote =
     transport === "sse"
       ? (await import("@modelcontextprotocol/sdk/client/sse.js")).SSEClientTransport
       : (await import("@modelcontextprotocol/sdk/client/streamableHttp.js")).StreamableHTTPClientTransport;
-  return new Remote(new URL(url), { requestInit: { headers } });
+  return new Remote(new URL(url), { requestInit: { headers }, fetch: (to, init) => fetchWith(env, to, init) });
 }
 
 async function open(transport: Transport, signal: AbortSignal): Promise<Connection> {

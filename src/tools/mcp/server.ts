@@ -27,14 +27,15 @@ export class Server {
   #patience: AbortSignal;
 
   /** Starts it. */
-  constructor(name: string, address: Address, { childEnv, secrets, tools }: Settings) {
+  constructor(name: string, address: Address, settings: Settings) {
+    const { secrets, tools } = settings;
     this.name = name;
     this.address = address;
     this.#secrets = secrets;
     this.#patienceMs = Math.min(tools.mcpTimeoutMs, PATIENCE_MS);
     this.#patience = AbortSignal.timeout(this.#patienceMs);
     const startLimitMs = Math.max(tools.mcpTimeoutMs, LEAST_START_MS);
-    const input = { startLimitMs, connect: (signal: AbortSignal) => connect(address, childEnv, signal) };
+    const input = { startLimitMs, connect: (signal: AbortSignal) => connect(address, settings, signal) };
     this.#actor = createActor(mcpServerChart, { input }).start();
   }
 

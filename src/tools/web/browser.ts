@@ -3,16 +3,12 @@ import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Browser, Route } from "playwright-core";
 import type { Settings } from "../../domain/settings.ts";
-import { type Download, download, type Elsewhere, LARGEST_PAGE } from "./download.ts";
+import { type Download, download, type Elsewhere, LARGEST_PAGE, type Trip, textOf } from "./download.ts";
+import { pageMayReach } from "./reach.ts";
 
 export interface Rendered {
   kind: "rendered";
   html: string;
-}
-
-interface Visit {
-  signal: AbortSignal;
-  isNearby(url: string): boolean;
 }
 
 const PROGRAMS = [
@@ -23,12 +19,12 @@ const PROGRAMS = [
   "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
   "/Applications/Chromium.app/Contents/MacOS/Chromium",
 ];
-const QUIET = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
+/** Chromium itself gets no network, because it would follow redirects unasked. Each request is made for it here. */
+const OFFLINE = [
+  "--host-resolver-rules=MAP * ~NOTFOUND",
+  "--no-proxy-server",
+  "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+  "--force-webrtc-ip-handling-policy",
 ];
 /** A page that polls never falls idle, and is read as it stands after this long. */
 const SETTLE_MS = 8000;
@@ -41,16 +37,12 @@ export function findChromium({ tools, env }: Settings): string | undefined {
     .find(existsSync);
 }
 
-export async function render(
-  page: Download,
-  program: string,
-  settings: Settings,
-  visit: Visit,
-): Promise<Rendered | Elsewhere> {
+export async function render(page: Download, program: string, trip: Trip): Promise<Rendered | Elsewhere> {
+  const { settings, signal } = trip;
   const { chromium } = await import("playwright-core");
   const launching = chromium.launch({
     executablePath: program,
-    args: QUIET,
+    args: ["--disable-gpu", ...OFFLINE],
     env: settings.childEnv,
     // Chromium's sandbox does not start as root.
     chromiumSandbox: process.getuid?.() !== 0,
@@ -58,43 +50,51 @@ export async function render(
     handleSIGTERM: false,
     handleSIGHUP: false,
   });
-  const { signal } = visit;
   const stopped = new Promise<never>((_, reject) => {
     if (signal.aborted) reject(signal.reason);
     signal.addEventListener("abort", () => reject(signal.reason));
   });
   try {
-    return await Promise.race([launching.then((browser) => load(browser, page, visit)), stopped]);
+    return await Promise.race([launching.then((browser) => load(browser, page, trip)), stopped]);
   } finally {
     const closing = launching.then((browser) => browser.close()).catch(() => {});
     if (!signal.aborted) await closing;
   }
 }
 
-async function load(browser: Browser, first: Download, { signal, isNearby }: Visit): Promise<Rendered | Elsewhere> {
+async function load(browser: Browser, first: Download, trip: Trip): Promise<Rendered | Elsewhere> {
   const context = await browser.newContext({ serviceWorkers: "block", acceptDownloads: false });
   const tab = await context.newPage();
-  const { host } = new URL(first.url);
+  const page = new URL(first.url);
   let leave: (to: Elsewhere) => void;
   const left = new Promise<Elsewhere>((resolve) => {
     leave = resolve;
   });
-  // A page may take scripts and data from other public hosts, but is no way into this machine's network.
-  const mayReach = (url: string): boolean => new URL(url).host === host || !isNearby(url);
 
-  // The browser follows redirects without asking, so documents come through our own download.
+  async function navigate(route: Route): Promise<void> {
+    const url = route.request().url();
+    const isFirst = url === first.url.replace(/#.*/, "");
+    const next = isFirst ? first : await download(url, trip, { mayReach: ({ host }) => host === page.host });
+    if (next.kind === "elsewhere") return leave(next);
+    return route.fulfill({ status: next.status, contentType: "text/html; charset=utf-8", body: textOf(next) ?? "" });
+  }
+
+  async function supply(route: Route): Promise<void> {
+    const request = route.request();
+    const got = await download(request.url(), trip, {
+      method: request.method(),
+      headers: request.headers(),
+      body: request.postDataBuffer(),
+      mayReach: (url) => pageMayReach(url, page, trip.settings.deny),
+    });
+    if (got.kind === "elsewhere" || got.cut) return route.abort();
+    return route.fulfill({ status: got.status, contentType: got.contentType, body: got.bytes });
+  }
+
   async function answer(route: Route): Promise<void> {
     const request = route.request();
-    const url = request.url();
-    if (!request.isNavigationRequest()) {
-      return TEXT_BEARING.includes(request.resourceType()) && mayReach(url) ? route.continue() : route.abort();
-    }
-    if (request.frame() !== tab.mainFrame()) return route.abort();
-    const isFirst = url === first.url.replace(/#.*/, "");
-    const isHere = new URL(url).host === host;
-    const next = isFirst ? first : isHere ? await download(url, signal) : ({ kind: "elsewhere", url } as const);
-    if (next.kind === "elsewhere") return leave(next);
-    return route.fulfill({ status: next.status, contentType: "text/html; charset=utf-8", body: next.text ?? "" });
+    if (request.isNavigationRequest() && request.frame() === tab.mainFrame()) return navigate(route);
+    return TEXT_BEARING.includes(request.resourceType()) ? supply(route) : route.abort();
   }
   await context.route("**", (route) => answer(route).catch(() => route.abort().catch(() => {})));
   await context.routeWebSocket(/./, (socket) => socket.close());

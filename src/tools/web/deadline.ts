@@ -1,17 +1,18 @@
 /** The time limit on one trip to the web, and plain words for how a trip failed. */
 import { messageOf } from "../../protocol/errors.ts";
+import type { Trip } from "./download.ts";
 
 const LIMIT_MS = 30_000;
 
 /** Rejects with a reason that completes "… failed: ". */
 export async function withDeadline<Result>(
-  signal: AbortSignal,
-  trip: (signal: AbortSignal) => Promise<Result>,
+  { settings, signal }: Trip,
+  travel: (limited: Trip) => Promise<Result>,
 ): Promise<Result> {
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), LIMIT_MS);
   try {
-    return await trip(AbortSignal.any([signal, deadline.signal]));
+    return await travel({ settings, signal: AbortSignal.any([signal, deadline.signal]) });
   } catch (error) {
     signal.throwIfAborted();
     if (deadline.signal.aborted) throw new Error(`it took longer than ${LIMIT_MS / 1000} s`);
@@ -20,5 +21,7 @@ export async function withDeadline<Result>(
     throw new Error((cause ? messageOf(cause) || String(cause.code) : messageOf(error)).split("\n")[0]);
   } finally {
     clearTimeout(timer);
+    // A page that was rendered may have requests under way still.
+    deadline.abort();
   }
 }

@@ -1,7 +1,11 @@
-/** A plain GET that is bounded in size and stays on the host that was approved. */
-import sniffEncoding from "html-encoding-sniffer";
+/** One HTTP request that is bounded in size, and is redirected only where its caller allows. */
+import { decodeBuffer } from "encoding-sniffer";
 import manifest from "#package" with { type: "json" };
+import type { ToolContext } from "../../domain/tool.ts";
 import { isBinary } from "../../workspace/encoding.ts";
+import { fetchWith } from "../../workspace/fetch.ts";
+
+export type Trip = Pick<ToolContext, "settings" | "signal">;
 
 export interface Elsewhere {
   kind: "elsewhere";
@@ -13,29 +17,44 @@ export interface Download {
   /** Where redirects led. */
   url: string;
   status: number;
-  /** The media type, in lower case. */
-  type: string;
-  /** Unset when the content is not text. */
-  text?: string;
+  /** The whole header, in lower case. */
+  contentType: string;
+  bytes: Buffer;
   cut: boolean;
 }
 
+interface Asking extends Pick<RequestInit, "method" | "headers" | "body"> {
+  /** Asked before each request. Unset, it allows the first address's host alone. */
+  mayReach?(url: URL): boolean | Promise<boolean>;
+}
+
 export const LARGEST_PAGE = 5 << 20;
+export const PDF = "application/pdf";
 const MOST_REDIRECTS = 10;
 const HEADERS = {
   accept: "text/markdown, text/html;q=0.9, */*;q=0.8",
   "user-agent": `Mozilla/5.0 (compatible; Turnstile/${manifest.version})`,
 };
 
-export async function download(first: string, signal: AbortSignal): Promise<Download | Elsewhere> {
+export async function download(first: string, trip: Trip, asking: Asking = {}): Promise<Download | Elsewhere> {
   let url = new URL(first);
+  const { host } = url;
+  const { mayReach = (next: URL): boolean => next.host === host, headers = HEADERS, ...rest } = asking;
+  let sent = rest;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects += 1) {
-    const response = await fetch(url, { headers: HEADERS, redirect: "manual", signal });
+    if (!(await mayReach(url))) return { kind: "elsewhere", url: url.href };
+    const response = await fetchWith(trip.settings.env, url, {
+      ...sent,
+      headers,
+      redirect: "manual",
+      signal: trip.signal,
+    });
     const location = response.status >= 300 && response.status < 400 ? response.headers.get("location") : null;
     if (location === null) return read(url.href, response);
     await response.body?.cancel();
     url = new URL(location, url);
-    if (url.host !== new URL(first).host) return { kind: "elsewhere", url: url.href };
+    // Only 307 and 308 keep the method and the body.
+    if (response.status < 307) sent = {};
   }
   throw new Error(`it redirects more than ${MOST_REDIRECTS} times`);
 }
@@ -50,15 +69,17 @@ async function read(url: string, { status, headers, body }: Response): Promise<D
   }
   const bytes = Buffer.concat(chunks, Math.min(size, LARGEST_PAGE));
   const contentType = headers.get("content-type")?.toLowerCase() ?? "";
-  const type = contentType.replace(/\s*;.*/, "");
-  const isText = type !== "application/pdf" && (type.startsWith("text/") || !isBinary(bytes));
-  const text = isText ? decoded(bytes, /charset=["']?([\w.:-]+)/.exec(contentType)?.[1]) : undefined;
-  return { kind: "download", url, status, type, text, cut: size > LARGEST_PAGE };
+  return { kind: "download", url, status, contentType, bytes, cut: size > LARGEST_PAGE };
 }
 
-/** By the BOM, the header or the page's own meta tag, as a browser does. */
-function decoded(bytes: Buffer, charset: string | undefined): string {
-  const encoding = sniffEncoding(bytes, { transportLayerEncodingLabel: charset, defaultEncoding: "UTF-8" });
-  // Streaming leaves out a character that the size limit split.
-  return new TextDecoder(encoding).decode(bytes, { stream: true });
+export function mediaTypeOf({ contentType }: Download): string {
+  return contentType.replace(/\s*;.*/, "");
+}
+
+/** Undefined when it is not text. */
+export function textOf(got: Download): string | undefined {
+  const type = mediaTypeOf(got);
+  if (type === PDF || (!type.startsWith("text/") && isBinary(got.bytes))) return undefined;
+  const charset = /charset=["']?([\w.:-]+)/.exec(got.contentType)?.[1];
+  return decodeBuffer(got.bytes, { transportLayerEncodingLabel: charset, defaultEncoding: "utf8" });
 }

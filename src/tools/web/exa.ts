@@ -1,8 +1,9 @@
 /** Exa's search and contents API. */
 import * as z from "zod";
 import { gist } from "../../domain/excerpt.ts";
-import type { ToolOptions } from "../../domain/settings.ts";
 import type { JsonObject } from "../../protocol/values.ts";
+import { fetchWith } from "../../workspace/fetch.ts";
+import type { Trip } from "./download.ts";
 
 const text = z.string().catch("");
 const Answer = z.object({
@@ -14,12 +15,12 @@ type Answer = z.infer<typeof Answer>;
 export async function askExa(
   path: "search" | "contents",
   body: JsonObject,
-  options: ToolOptions,
-  signal: AbortSignal,
+  { settings, signal }: Trip,
 ): Promise<Answer> {
-  const response = await fetch(`${options.exaBaseUrl.replace(/\/$/, "")}/${path}`, {
+  const { exaBaseUrl, exaApiKey = "" } = settings.tools;
+  const response = await fetchWith(settings.env, `${exaBaseUrl.replace(/\/$/, "")}/${path}`, {
     method: "POST",
-    headers: { "content-type": "application/json", "x-api-key": options.exaApiKey ?? "" },
+    headers: { "content-type": "application/json", "x-api-key": exaApiKey },
     body: JSON.stringify(body),
     // The key would go along to wherever a redirect led.
     redirect: "error",
@@ -32,8 +33,8 @@ export async function askExa(
   return answer;
 }
 
-export async function exaContents(url: string, options: ToolOptions, signal: AbortSignal): Promise<string> {
-  const { results, statuses } = await askExa("contents", { urls: [url], text: true }, options, signal);
+export async function exaContents(url: string, trip: Trip): Promise<string> {
+  const { results, statuses } = await askExa("contents", { urls: [url], text: true }, trip);
   // A page that failed is still a 200, with the reason among the statuses.
   if (!results[0]?.text) throw new Error(`Exa could not read it (${statuses[0]?.error?.tag || "no text"})`);
   return results[0].text;

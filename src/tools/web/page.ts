@@ -1,11 +1,10 @@
 /** Gets a page's text by the cheapest way that works: a plain fetch, then Chromium, then Exa. */
-import type { ToolContext } from "../../domain/tool.ts";
+import { isNearby } from "../../domain/network.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { findChromium, render } from "./browser.ts";
 import { withDeadline } from "./deadline.ts";
-import { type Download, download, type Elsewhere } from "./download.ts";
+import { type Download, download, type Elsewhere, mediaTypeOf, PDF, type Trip, textOf } from "./download.ts";
 import { exaContents } from "./exa.ts";
-import type { WebPorts } from "./toolkit.ts";
 
 export interface Page {
   kind: "page";
@@ -22,56 +21,52 @@ const EMPTY_MOUNT = /<div id=["']?(root|app|__next|__nuxt)["']?>\s*<\/div>/;
 /** Statuses with which sites turn away programs. */
 const TURNED_AWAY = [403, 429, 503];
 
-export async function getPage(url: string, ports: WebPorts, context: ToolContext): Promise<Page | Elsewhere> {
-  const { settings, signal } = context;
-  const got = await withDeadline(signal, (limited) => download(url, limited));
+export async function getPage(url: string, trip: Trip): Promise<Page | Elsewhere> {
+  const { settings, signal } = trip;
+  const got = await withDeadline(trip, (limited) => download(url, limited));
   if (got.kind === "elsewhere") return got;
-  const page = await plainPage(got);
-  const failed =
-    (way: string) =>
-    (error: unknown): undefined => {
+  const source = textOf(got);
+  const html = source && isHtml(got, source) ? source : undefined;
+  const page = plainPage(got, html ? await markdownOf(html, got.url) : source);
+
+  /** A way that fails leaves a note, and the page as it was. */
+  const attempt = <Result>(way: string, travel: (limited: Trip) => Promise<Result>): Promise<Result | undefined> =>
+    withDeadline(trip, travel).catch((error: unknown) => {
       signal.throwIfAborted();
       page.notes.push(`${way} failed: ${messageOf(error)}.`);
-    };
+      return undefined;
+    });
 
-  const isShell = page.ok && isHtml(got) && awaitsScripts(got.text ?? "", page.text);
+  const isShell = page.ok && html !== undefined && awaitsScripts(html, page.text);
   if (isShell) {
     const program = findChromium(settings);
     if (!program) page.notes.push("Scripts may add to this page, and no Chromium was found to run them.");
-    const built = program
-      ? await withDeadline(signal, (limited) => render(got, program, settings, { ...ports, signal: limited })).catch(
-          failed("Chromium"),
-        )
-      : undefined;
+    const built = program ? await attempt("Chromium", (limited) => render(got, program, limited)) : undefined;
     if (built?.kind === "elsewhere") return built;
     if (built) return { ...page, text: (await markdownOf(built.html, got.url)) || page.text };
   }
 
-  const isUnread = isShell || got.type === "application/pdf" || TURNED_AWAY.includes(got.status);
-  if (!isUnread || !settings.tools.exaApiKey || ports.isNearby(url)) return page;
-  const text = await withDeadline(signal, (limited) => exaContents(got.url, settings.tools, limited)).catch(
-    failed("Reading it through Exa"),
-  );
+  const isUnread = isShell || mediaTypeOf(got) === PDF || TURNED_AWAY.includes(got.status);
+  if (!isUnread || !settings.tools.exaApiKey || isNearby(url)) return page;
+  const text = await attempt("Reading it through Exa", (limited) => exaContents(got.url, limited));
   return text ? { kind: "page", ok: true, text, notes: ["Read through Exa."] } : page;
 }
 
-async function plainPage(got: Download): Promise<Page> {
-  const { status, type, text, cut, url } = got;
+function plainPage(got: Download, text: string | undefined): Page {
   const notes = [
-    status >= 300 && `The server answered HTTP ${status}.`,
-    text === undefined && `It is ${type || "binary data"}, not text.`,
-    cut && "Only its first 5 MiB were read.",
+    got.status >= 300 && `The server answered HTTP ${got.status}.`,
+    text === undefined && `It is ${mediaTypeOf(got) || "binary data"}, not text.`,
+    got.cut && "Only its first 5 MiB were read.",
   ].filter((note) => note !== false);
-  const readable = text && isHtml(got) ? await markdownOf(text, url) : (text ?? "");
-  return { kind: "page", ok: status < 300 && text !== undefined, text: readable, notes };
+  return { kind: "page", ok: got.status < 300 && text !== undefined, text: text ?? "", notes };
 }
 
 function awaitsScripts(html: string, readable: string): boolean {
   return /<script|http-equiv=.?refresh/i.test(html) && (readable.length < LEAST_TEXT || EMPTY_MOUNT.test(html));
 }
 
-function isHtml({ type, text = "" }: Download): boolean {
-  return type ? type.includes("html") : /^\s*<(!doctype html|html)/i.test(text);
+function isHtml({ contentType }: Download, text: string): boolean {
+  return contentType ? contentType.includes("html") : /^\s*<(!doctype html|html)/i.test(text);
 }
 
 async function markdownOf(html: string, url: string): Promise<string> {

@@ -1,5 +1,6 @@
 /** WebFetch and WebSearch. What does their work is loaded at their first call. */
 import * as z from "zod";
+import { isNearby } from "../../domain/network.ts";
 import type { Tool, Toolkit } from "../../domain/tool.ts";
 
 export interface WebPorts {
@@ -7,8 +8,6 @@ export interface WebPorts {
   folder: string;
   /** One request to the session's model. */
   consult(system: string, text: string, signal: AbortSignal): Promise<string>;
-  /** Whether an address is on this machine or its network. */
-  isNearby(url: string): boolean;
 }
 
 const FetchInput = z.object({ url: z.string().min(1), prompt: z.string().optional() });
@@ -43,7 +42,7 @@ function webFetchTool(ports: WebPorts): Tool<FetchInput, FetchInput> {
     input: FetchInput,
 
     async plan({ url: written, prompt }) {
-      const { href, host } = addressOf(written, ports);
+      const { href, host } = addressOf(written);
       return { effect: "read", title: `Fetch ${href}`, host, solitary: true, payload: { url: href, prompt } };
     },
 
@@ -65,7 +64,7 @@ const webSearchTool: Tool<SearchInput, SearchInput> = {
   run: async ({ payload }, context) => (await import("./web-search.ts")).webSearch(payload, context),
 };
 
-function addressOf(written: string, { isNearby }: WebPorts): URL {
+function addressOf(written: string): URL {
   const given = written.trim();
   // In `localhost:3000` what comes before the colon is no scheme.
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d)/i.test(given);

@@ -22,7 +22,7 @@ export async function webFetch(
   context: ToolContext,
 ): Promise<ToolOutput> {
   const { settings, room } = context;
-  const page = await getPage(url, ports, context).catch((error: unknown) => {
+  const page = await getPage(url, context).catch((error: unknown) => {
     throw new Error(`Fetching ${url} failed: ${messageOf(error)}.`);
   });
   if (page.kind === "elsewhere") {

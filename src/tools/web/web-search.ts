@@ -11,7 +11,8 @@ const MOST_RESULTS = 8;
 const LONGEST_EXCERPT = 1000;
 const LEAST_ROOM_EACH = 500;
 
-export async function webSearch(input: SearchInput, { settings, signal, room }: ToolContext): Promise<ToolOutput> {
+export async function webSearch(input: SearchInput, context: ToolContext): Promise<ToolOutput> {
+  const { room } = context;
   const count = Math.max(1, Math.min(MOST_RESULTS, Math.floor(room / LEAST_ROOM_EACH)));
   const body = {
     query: input.query,
@@ -20,8 +21,8 @@ export async function webSearch(input: SearchInput, { settings, signal, room }: 
     ...(input.blocked_domains?.length && { excludeDomains: input.blocked_domains }),
     contents: { text: { maxCharacters: LONGEST_EXCERPT } },
   };
-  const { results } = await withDeadline(signal, (limited) => askExa("search", body, settings.tools, limited)).catch(
-    (error: unknown) => Promise.reject(new Error(`The search failed: ${messageOf(error)}.`)),
+  const { results } = await withDeadline(context, (trip) => askExa("search", body, trip)).catch((error: unknown) =>
+    Promise.reject(new Error(`The search failed: ${messageOf(error)}.`)),
   );
   const shown = results.slice(0, count);
   const entries = shown.map(({ title, url, publishedDate, text }) => {

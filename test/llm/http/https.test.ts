@@ -6,8 +6,8 @@ import { type AddressInfo, connect, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import { createServer as createTlsServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
-import { proxyFor } from "../../../src/config/proxy.ts";
-import { say } from "../../support/provider.ts";
+import { proxyFor } from "../../../src/domain/network.ts";
+import { call, say } from "../../support/provider.ts";
 import { API_KEY, createWorld } from "../../support/world.ts";
 
 /** A reserved name: only the test's own proxy knows where it is. */
@@ -70,6 +70,22 @@ test("a proxy that refuses, or cannot be used, is named as the cause without its
     const { result } = await t.turn("failed", "Say hello");
     expect(result.text).toContain("HTTPS_PROXY");
     expect(result.text).not.toContain("hush");
+  }
+});
+
+test("the web tools and remote MCP servers use the proxy too, and name it when it refuses", async () => {
+  const script = [call("WebFetch", { url: `${HOSTED}/page` }), call("WebSearch", { query: "a" }), say("Done.")];
+  for (const status of ["200 OK", "407 Proxy Authentication Required"]) {
+    const { t, tunnels } = await secured(status);
+    t.configure({}, { tools: { exa_base_url: HOSTED, exa_api_key: "exa-key" } });
+    t.files({ [join(t.state, "mcp.json")]: JSON.stringify({ remote: { type: "sse", url: `${HOSTED}/mcp` } }) });
+    Object.assign(t.provider.pages, { "/v1/page": "Far away", "/v1/search": { results: [{ title: "Found" }] } });
+    t.play(script);
+    await t.turn("answered", "Look it up", "--yolo");
+    expect(tunnels).toEqual(Array(3).fill(`model.example.test:443 Basic ${btoa("me:hush")}`));
+    const told = t.requests.slice(1).map(({ fresh }) => fresh);
+    const expected = status === "200 OK" ? [/Far away/, /Found/] : [/407.*HTTPS_PROXY/, /407.*HTTPS_PROXY/];
+    expect(told).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
   }
 });
 

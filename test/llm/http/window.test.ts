@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isNearby } from "../../../src/llm/http/nearby.ts";
+import { isNearby } from "../../../src/domain/network.ts";
 import { servedModel } from "../../support/model.ts";
 import { chunk, DONE, stream } from "../../support/provider.ts";
 
@@ -79,6 +79,7 @@ test("llama-server is asked for its progress through the prompt", async () => {
 
 test("a server on this machine or its network is told from a hosted one", () => {
   const nearby = ["localhost", "127.0.0.1", "[::1]", "192.168.1.9", "172.20.0.2", "gpu-box", "mac.local"];
+  nearby.push("localhost.", "169.254.1.1", "[fe80::1]", "[fd00::1]", "[::ffff:10.0.0.1]", "[::]");
   const hosted = ["api.example.com", "10.example.com", "172.32.0.1", "[2001:db8::1]"];
   expect([...nearby, ...hosted].filter((host) => isNearby(`http://${host}:1/v1`))).toEqual(nearby);
 });

@@ -12,6 +12,20 @@ import { markdownOf } from "../../../src/tools/web/markdown.ts";
 import { type WebPorts, webToolkit } from "../../../src/tools/web/toolkit.ts";
 import { callTool, scratch, testContext, testSettings } from "../../support/settings.ts";
 
+/** The hosts on loopback that stand in for public ones, and what their names resolve to. */
+const network = vi.hoisted(() => ({ public: new Set<string>(), address: "203.0.113.1" }));
+vi.mock("node:dns/promises", () => ({ lookup: async () => [{ address: network.address, family: 4 }] }));
+vi.mock("../../../src/domain/network.ts", async (original) => {
+  const real = await original<typeof import("../../../src/domain/network.ts")>();
+  return { ...real, isNearby: (url: string) => !network.public.has(new URL(url).host) && real.isNearby(url) };
+});
+
+function madePublic<Site extends { url: string }>(site: Site): Site {
+  network.public.add(new URL(site.url).host);
+  onTestFinished(() => network.public.clear());
+  return site;
+}
+
 /** A site on loopback, and the paths that it was asked for. */
 async function site(answer: RequestListener) {
   const asked: string[] = [];
@@ -42,7 +56,6 @@ async function web(options: Partial<ToolOptions> = {}, ports: Partial<WebPorts> 
   const toolkit = webToolkit({
     folder: scratch(),
     consult: () => Promise.reject(new Error("No model")),
-    isNearby: () => true,
     ...ports,
   });
   await toolkit.prepare(settings, 200_000);
@@ -65,7 +78,7 @@ test("WebSearch is there only with a key, and both tools are small and kept out 
 });
 
 test("a plan names the host to approve, and only a web address has one", async () => {
-  const { tools, context } = await web({}, { isNearby: (url) => url.includes("localhost") });
+  const { tools, context } = await web();
   const plan = (url: string) => tools[0].plan({ url }, context);
   expect(await plan("Example.test/a")).toMatchObject({ host: "example.test", title: "Fetch https://example.test/a" });
   expect(await plan("localhost:3000")).toMatchObject({ host: "localhost:3000", title: "Fetch http://localhost:3000/" });
@@ -175,15 +188,14 @@ test("Exa reads a public page that turns us away, and is never told of a private
   const { url } = await serving("No robots", "text/html", 403);
   expect((await (await web(options)).fetch(url)).ok).toBe(false);
   expect(requests).toEqual([]);
-  expect((await (await web(options, { isNearby: () => false })).fetch(url)).text).toContain("Through the wall.");
+  madePublic({ url });
+  expect((await (await web(options)).fetch(url)).text).toContain("Through the wall.");
   expect(requests).toEqual([{ path: "/contents", key: "exa-key", body: { urls: [`${url}/`], text: true } }]);
 });
 
 test("a failure that Exa reports inside a 200 is a failure", async () => {
   const { options } = await exa({ results: [], statuses: [{ status: "error", error: { tag: "CRAWL_NOT_FOUND" } }] });
-  const output = await (await web(options, { isNearby: () => false })).fetch(
-    (await serving("%PDF", "application/pdf")).url,
-  );
+  const output = await (await web(options)).fetch(madePublic(await serving("%PDF", "application/pdf")).url);
   expect(output).toMatchObject({ ok: false, text: expect.stringContaining("CRAWL_NOT_FOUND") });
 });
 
@@ -236,6 +248,49 @@ describe.skipIf(!chromiumPath)("in Chromium", () => {
     );
     expect((await (await web({ chromiumPath })).fetch(url)).text).toBe("# Built");
     expect(other.asked).toEqual([]);
+  });
+
+  /** A page that shows what its own request for `target` gave. */
+  async function showing(target: string, deny: string[] = []) {
+    const script = `fetch("${target}").then((r) => r.text(), () => "refused").then((t) => app.innerHTML = t)`;
+    const { url } = await serving(`<div id=app></div><script>${script}</script>`);
+    const { fetch, context } = await web({ chromiumPath });
+    context.settings.deny = deny;
+    return (await fetch(url)).text;
+  }
+  const redirectingTo = (location: string) => site((_, response) => response.writeHead(302, { location }).end());
+
+  test("a page takes data from a public host, through redirects too, unless a rule denies that host", async () => {
+    const data = madePublic(await serving("data"));
+    const hop = madePublic(await redirectingTo(data.url));
+    const deny = [`WebFetch(${new URL(data.url).host})`];
+    expect([await showing(data.url, deny), await showing(hop.url, deny)]).toEqual(["refused", "refused"]);
+    expect(data.asked).toEqual([]);
+    expect(await showing(hop.url)).toBe("data");
+  });
+
+  test("neither a redirect nor a public name leads a page to this machine", async () => {
+    const [local, named] = [await serving("private"), madePublic(await serving("private"))];
+    expect(await showing(madePublic(await redirectingTo(local.url)).url)).toBe("refused");
+    vi.spyOn(network, "address", "get").mockReturnValueOnce("127.0.0.1");
+    expect(await showing(named.url)).toBe("refused");
+    expect([local.asked, named.asked]).toEqual([[], []]);
+  });
+
+  test("a page's POST arrives whole, and Chromium opens no connection of its own", async () => {
+    const other = await serving("");
+    const connected = vi.fn();
+    other.server.on("connection", connected);
+    const hints = ["preconnect", "prefetch"].map((rel) => `<link rel=${rel} href="${other.url}">`).join("");
+    const script = `new SharedWorker(URL.createObjectURL(new Blob(['fetch("${other.url}")'], { type: "text/javascript" })));
+      fetch("/echo", { method: "POST", body: "sent" }).then((r) => r.text()).then((t) => app.innerHTML = t)`;
+    const { url } = await site(async (request, response) =>
+      response
+        .setHeader("content-type", "text/html")
+        .end((await bodyOf(request)) || `${hints}<div id=app></div><script>${script}</script>`),
+    );
+    expect((await (await web({ chromiumPath })).fetch(url)).text).toBe("sent");
+    expect(connected).not.toHaveBeenCalled();
   });
 
   test.for(["script", "script and then a redirect"])(
