@@ -3,24 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ErrorCode, McpError, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
-import * as z from "zod";
 import manifest from "#package" with { type: "json" };
 import type { Settings } from "../../domain/settings.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { JsonObject } from "../../protocol/values.ts";
+import type { JsonObject } from "../../protocol/values.ts";
 import { fetchWith } from "../../workspace/fetch.ts";
 import type { Address, RemoteAddress } from "./config.ts";
 import { StdioTransport } from "./stdio.ts";
-
-/** The SDK's own schema refuses a whole list for one sloppy tool. */
-const RemoteTool = z.object({
-  name: z.string().min(1),
-  description: z.string().catch(""),
-  inputSchema: JsonObject.catch({}),
-});
-export type RemoteTool = z.infer<typeof RemoteTool>;
-
-const ToolPage = z.object({ tools: z.array(z.unknown()).catch([]), nextCursor: z.string().catch("") });
+import { type RemoteTool, ToolList } from "./tool-list.ts";
 
 export interface CallOptions {
   signal: AbortSignal;
@@ -29,7 +19,8 @@ export interface CallOptions {
 }
 
 export interface Connection {
-  tools: RemoteTool[];
+  /** A new list each time that the server changes its tools. */
+  tools: readonly RemoteTool[];
   /** Gives the reason once the server is gone. */
   lost: Promise<string>;
   call(tool: string, input: JsonObject, options: CallOptions): Promise<JsonObject>;
@@ -38,7 +29,6 @@ export interface Connection {
 
 type Environments = Pick<Settings, "env" | "childEnv">;
 
-const MOST_PAGES = 1000;
 /** Progress renews a call's time-out, but not for ever. */
 const MOST_RENEWALS = 10;
 const PING_MS = 5000;
@@ -80,7 +70,9 @@ async function open(transport: Transport, signal: AbortSignal): Promise<Connecti
   signal.addEventListener("abort", abandon);
   try {
     await client.connect(transport, NO_TIMEOUT);
-    return connectionOver(client, transport, await listTools(client));
+    const list = new ToolList(client);
+    await list.follow(NO_TIMEOUT.timeout);
+    return connectionOver(client, transport, list);
   } catch (cause) {
     const reason = epitaphOf(transport) ?? explain(cause);
     abandon();
@@ -90,21 +82,7 @@ async function open(transport: Transport, signal: AbortSignal): Promise<Connecti
   }
 }
 
-async function listTools(client: Client): Promise<RemoteTool[]> {
-  if (!client.getServerCapabilities()?.tools) return [];
-  const tools = new Map<string, RemoteTool>();
-  const cursors = new Set<string>();
-  for (let cursor = ""; !cursors.has(cursor) && cursors.size < MOST_PAGES; ) {
-    cursors.add(cursor);
-    const request = { method: "tools/list", params: cursor ? { cursor } : {} };
-    const page = ToolPage.parse(await client.request(request, ResultSchema, NO_TIMEOUT));
-    for (const tool of page.tools.flatMap((each) => RemoteTool.safeParse(each).data ?? [])) tools.set(tool.name, tool);
-    cursor = page.nextCursor;
-  }
-  return [...tools.values()];
-}
-
-function connectionOver(client: Client, transport: Transport, tools: RemoteTool[]): Connection {
+function connectionOver(client: Client, transport: Transport, list: ToolList): Connection {
   let silence: string | undefined;
   let probe: Promise<unknown> | undefined;
   const reason = (): string => epitaphOf(transport) ?? silence ?? "its connection was closed";
@@ -125,18 +103,27 @@ function connectionOver(client: Client, transport: Transport, tools: RemoteTool[
   };
 
   return {
-    tools,
+    get tools() {
+      return list.tools;
+    },
     lost,
     async call(name, input, { signal, timeoutMs, report }) {
       try {
-        return await client.request({ method: "tools/call", params: { name, arguments: input } }, ResultSchema, {
-          // The SDK never takes its listener off the signal that it is given.
-          signal: AbortSignal.any([signal]),
-          timeout: timeoutMs,
-          maxTotalTimeout: timeoutMs * MOST_RENEWALS,
-          resetTimeoutOnProgress: true,
-          onprogress: ({ message, progress, total }) => report(`${message ?? `${progress}/${total ?? "?"}`}\n`),
-        });
+        const result = await client.request(
+          { method: "tools/call", params: { name, arguments: input } },
+          ResultSchema,
+          {
+            // The SDK never takes its listener off the signal that it is given.
+            signal: AbortSignal.any([signal]),
+            timeout: timeoutMs,
+            maxTotalTimeout: timeoutMs * MOST_RENEWALS,
+            resetTimeoutOnProgress: true,
+            onprogress: ({ message, progress, total }) => report(`${message ?? `${progress}/${total ?? "?"}`}\n`),
+          },
+        );
+        // A call that adds tools is followed by a request that should offer them.
+        await list.settled();
+        return result;
       } catch (error) {
         if (!signal.aborted) await probe;
         if (!client.transport)

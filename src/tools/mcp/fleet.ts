@@ -13,7 +13,9 @@ export class Fleet {
   readonly #folder: string;
   readonly #servers = new Map<string, Server>();
   readonly #stopping: Promise<void>[] = [];
-  #offer?: { basis: unknown; tools: Offer };
+  /** A server that is late joins only a later turn. */
+  #turn: { window: number; servers: Server[] } = { window: 0, servers: [] };
+  #offer?: { basis: unknown[]; tools: Offer };
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -24,11 +26,10 @@ export class Fleet {
       ({ name, trouble }) => `MCP server "${name}" had stopped, and is started again: ${trouble}.`,
     );
     const config = await this.#align(settings, ["died"]);
-    const servers = [...this.#servers.values()];
-    const basis = [window, servers.map(({ name, tools }) => [name, tools])];
-    if (!isDeepStrictEqual(basis, this.#offer?.basis)) {
-      this.#offer = { basis, tools: offerOf(listingsOf(servers), window, this.#folder) };
-    }
+    this.#turn = {
+      window,
+      servers: [...this.#servers.values()].filter(({ state, tools }) => state === "ready" || tools.length > 0),
+    };
     return [
       ...deaths,
       ...config.warnings,
@@ -42,7 +43,13 @@ export class Fleet {
   }
 
   tools(memo: JsonObject): readonly Tool[] {
-    return this.#offer?.tools(memo) ?? [];
+    const { window, servers } = this.#turn;
+    const basis = [window, ...servers.flatMap((server) => [server, server.tools])];
+    const last = this.#offer;
+    if (last?.basis.length === basis.length && last.basis.every((each, at) => each === basis[at]))
+      return last.tools(memo);
+    this.#offer = { basis, tools: offerOf(listingsOf(servers), window, this.#folder) };
+    return this.#offer.tools(memo);
   }
 
   /** Also starts whatever is not running, so that a person can mend a server and try it. */

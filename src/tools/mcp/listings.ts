@@ -1,7 +1,7 @@
 /** Gives each server's tools names that every provider accepts, and an order that does not depend on the servers. */
 import { createHash } from "node:crypto";
-import type { RemoteTool } from "./connection.ts";
 import type { Server } from "./server.ts";
+import type { RemoteTool } from "./tool-list.ts";
 
 export interface Listing {
   /** `prefix`, then the tool's own part. */

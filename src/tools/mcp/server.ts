@@ -7,8 +7,9 @@ import { messageOf } from "../../protocol/errors.ts";
 import { printable } from "../../protocol/printable.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import type { Address } from "./config.ts";
-import { type CallOptions, connect, type RemoteTool } from "./connection.ts";
+import { type CallOptions, connect } from "./connection.ts";
 import { mcpServerChart } from "./server-chart.ts";
+import type { RemoteTool } from "./tool-list.ts";
 
 type Snapshot = SnapshotFrom<typeof mcpServerChart>;
 

@@ -25,12 +25,16 @@ const methods = {
     const next = end < tools.length ? String(end) : repeatCursor && String(pageSize);
     return { tools: tools.slice(Number(cursor), end), nextCursor: next };
   },
-  /** The arguments say what to do: `crash`, `hang`, or give back a `result`. */
+  /** The arguments say what to do: `crash`, `hang`, `offer` other tools, or give back a `result`. */
   "tools/call"({ name, arguments: input }) {
     note(`call ${name}`);
     if (input.crash) {
       console.error(`Error: ${input.crash}\n    at main (server.js:1:1)\n\nNode.js v20`);
       process.exit(3);
+    }
+    if (input.offer) {
+      tools.splice(0, tools.length, ...input.offer);
+      send({ method: "notifications/tools/list_changed" });
     }
     if (input.hang) return new Promise(() => {});
     return input.result ?? { content: [{ type: "text", text: `ran ${name} with ${JSON.stringify(input)}` }] };

@@ -61,6 +61,21 @@ test("a silent server does not hold up the turn, and joins a later one once it a
   expect(names()).toEqual(["mcp__slow__echo"]);
 });
 
+test("tools that a call adds or takes away are so in the very next request", async () => {
+  const { call, names } = await started({ a: scripted({ tools: [tool("echo"), tool("old")] }) });
+  await call("mcp__a__echo", { offer: [tool("echo"), tool("new")] });
+  expect(names()).toEqual(["mcp__a__echo", "mcp__a__new"]);
+  expect((await call("mcp__a__new")).text).toContain("ran new");
+});
+
+test("a server whose entry changed is called in its new life, though its tools are the same", async () => {
+  const { call, prepare, settings } = await started({ a: scripted() });
+  await call("mcp__a__echo");
+  settings.mcpFiles = mcpFiles({ a: scripted({ banner: true }) });
+  await prepare();
+  expect((await call("mcp__a__echo")).text).toContain("ran echo");
+});
+
 test("a server that never answers is given up at the deadline, and its start is abandoned", () => {
   const clock = new SimulatedClock();
   const signals: AbortSignal[] = [];
@@ -103,7 +118,7 @@ test("a server that died between turns is reported and started again, with the v
   process.kill(pids()[0], "SIGKILL");
   await until("the report", async () => /"s" had stopped.*SIGKILL/.test((await prepare()).join()));
   expect(pids()).toHaveLength(2);
-  expect(offered()[0]).toBe(before);
+  expect(JSON.stringify(offered()[0])).toBe(JSON.stringify(before));
 });
 
 test("a call that times out or is cancelled ends, the server is told, and it serves on", async () => {

@@ -1,0 +1,67 @@
+/** A server's tools, listed again whenever it says that they have changed. */
+import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { ResultSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
+import { JsonObject } from "../../protocol/values.ts";
+
+/** The SDK's own schema refuses a whole list for one sloppy tool. */
+const RemoteTool = z.object({
+  name: z.string().min(1),
+  description: z.string().catch(""),
+  inputSchema: JsonObject.catch({}),
+});
+export type RemoteTool = z.infer<typeof RemoteTool>;
+
+const ToolPage = z.object({ tools: z.array(z.unknown()).catch([]), nextCursor: z.string().catch("") });
+
+const MOST_PAGES = 1000;
+const RELIST_MS = 5000;
+
+export class ToolList {
+  tools: readonly RemoteTool[] = [];
+  readonly #client: Client;
+  #listing: Promise<void> = Promise.resolve();
+  /** A listing waits its turn, and will see any further change too. */
+  #isQueued = false;
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  /** Rejects if the first listing fails. After a later failure the list stays as it was. */
+  async follow(timeout: number): Promise<void> {
+    if (!this.#client.getServerCapabilities()?.tools) return;
+    this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#listAgain());
+    this.#listing = this.#list(timeout);
+    await this.#listing;
+    await this.settled();
+  }
+
+  /** Resolves once the changes announced so far are in `tools`. */
+  settled(): Promise<void> {
+    return this.#listing.catch(() => {});
+  }
+
+  #listAgain(): void {
+    if (this.#isQueued) return;
+    this.#isQueued = true;
+    this.#listing = this.settled().then(() => {
+      this.#isQueued = false;
+      return this.#list(RELIST_MS).catch(() => {});
+    });
+  }
+
+  async #list(timeout: number): Promise<void> {
+    const tools = new Map<string, RemoteTool>();
+    const cursors = new Set<string>();
+    for (let cursor = ""; !cursors.has(cursor) && cursors.size < MOST_PAGES; ) {
+      cursors.add(cursor);
+      const request = { method: "tools/list", params: cursor ? { cursor } : {} };
+      const page = ToolPage.parse(await this.#client.request(request, ResultSchema, { timeout }));
+      for (const tool of page.tools.flatMap((each) => RemoteTool.safeParse(each).data ?? []))
+        tools.set(tool.name, tool);
+      cursor = page.nextCursor;
+    }
+    this.tools = [...tools.values()];
+  }
+}
