@@ -24,7 +24,8 @@ export class ModelPool {
     this.#create = create;
   }
 
-  async modelFor(profile: Profile, settings: Settings): Promise<{ model: Model; window: number }> {
+  /** `remembered` is the window that the session last had with this model. */
+  async modelFor(profile: Profile, settings: Settings, remembered?: number): Promise<{ model: Model; window: number }> {
     // The rest of a profile is the runtime's business, and changes nothing in the back end.
     const { name, gate, tools, scout, maxOutputTokens, ...backend } = profile;
     const key = JSON.stringify([backend, settings.aids.grammar, settings.aids.callRecovery]);
@@ -33,7 +34,8 @@ export class ModelPool {
     Object.assign(pooled.settings, settings, { pull: pooled.settings.pull || settings.pull });
     if (profile.contextTokens) return { model: pooled.model, window: profile.contextTokens };
     if (!pooled.window || Date.now() - pooled.window.at > WINDOW_TRUSTED_MS) {
-      const tokens = (await pooled.model.window()) ?? pooled.window?.tokens ?? ASSUMED_WINDOW;
+      const tokens =
+        (await pooled.model.window(pooled.window?.tokens ?? remembered)) ?? pooled.window?.tokens ?? ASSUMED_WINDOW;
       pooled.window = { tokens, at: Date.now() };
     }
     return { model: pooled.model, window: pooled.window.tokens };

@@ -38,8 +38,10 @@ export async function rigFor(
   const { ledger, models, loadSettings, toolkits, warn } = supplies;
   const loaded = loadSettings({ ...launch, flags: { ...launch.flags, workspace: ledger.workspace } }, preferences);
   const { profile } = loaded;
+  const identity = profile ? identityOf(profile) : "";
+  const known = briefing?.model === identity ? briefing : undefined;
   const { model, window } = profile
-    ? await models.modelFor(profile, loaded)
+    ? await models.modelFor(profile, loaded, known?.window)
     : { model: undefined, window: WINDOW_WITHOUT_MODEL };
   const instructions = instructionsFor(loaded, window);
   const keepsCheck = launch.flags.check === undefined && preferences.check !== undefined;
@@ -48,10 +50,8 @@ export async function rigFor(
     check: keepsCheck ? (preferences.check ?? undefined) : loaded.check,
     warnings: [...loaded.warnings, ...ruleWarnings(loaded), ...instructions.warnings],
   };
-  const identity = profile ? identityOf(profile) : "";
-  // A server reports a default window until it has loaded the model, so its word may change in mid-session.
-  const small =
-    briefing?.model === identity ? briefing.small : profile?.backend === "gguf" || window <= LARGEST_SMALL_WINDOW;
+  // A server's window may change in mid-session, but the gate and the tools must not.
+  const small = known?.small ?? (profile?.backend === "gguf" || window <= LARGEST_SMALL_WINDOW);
   const gate = profile?.gate ?? (small ? "strict" : "guided");
   const toolset = profile?.tools ?? (gate === "strict" ? "core" : "full");
   return {

@@ -21,7 +21,7 @@ export function createModel(profile: Profile, settings: Settings): Model {
   const backend = (): Promise<Model> => (loading ??= loadBackend(profile, settings));
 
   const model: Model = {
-    window: async () => (await backend()).window(),
+    window: async (last) => (await backend()).window(last),
     async generate(request, options) {
       const report = withThinkingApart(options.report);
       const reply = await (await backend()).generate(request, { ...options, report });

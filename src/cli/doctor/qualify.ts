@@ -97,7 +97,6 @@ export async function qualify(
     const trial = await runTrial(model, terms, options);
     return [
       ok("model", "it answers"),
-      // Asked again, because Ollama and LM Studio load a model only for its first request.
       judgeWindow(profile, await model.window()),
       judgeStreaming(profile, trial),
       judgeCalls(profile, trial),

@@ -1,29 +1,28 @@
 /** A model behind an OpenAI-compatible server, through Chat Completions or Responses. */
 
 import { parseJson } from "../../domain/loose-json.ts";
-import { type Model, ModelError, type ModelOptions, type ModelReply, type ModelRequest } from "../../domain/model.ts";
-import { isNearby } from "../../domain/network.ts";
+import type { Model, ModelOptions, ModelReply, ModelRequest } from "../../domain/model.ts";
 import type { HttpProfile } from "../../domain/settings.ts";
-import { LIMITS } from "../../protocol/limits.ts";
 import { ChatReader } from "./chat-reply.ts";
 import { chatRequest } from "./chat-request.ts";
 import { Client, responseTo } from "./client.ts";
 import { addressOf, modelErrorOf } from "./faults.ts";
 import { firstHabits, lessonOf } from "./habits.ts";
-import { readEvents, tooLarge } from "./read-events.ts";
+import { readEvents } from "./read-events.ts";
 import { Refusal } from "./refusal.ts";
 import { ResponsesReader } from "./responses-reply.ts";
 import { responsesRequest } from "./responses-request.ts";
 import { readText } from "./transport.ts";
+import { Watchdog } from "./watchdog.ts";
 import { loadedWindow } from "./window.ts";
 import type { Draft, Emit, WireReply } from "./wire.ts";
 
-const HOSTED_IDLE_MS = 600_000;
 const LARGEST_ERROR = 1 << 20;
 
 export function createHttpModel(profile: HttpProfile, secrets: readonly string[]): Model {
   const client = new Client(profile);
   const habits = firstHabits(profile);
+  const closed = new AbortController();
   const source = `${profile.backend} ${addressOf(profile)} ${profile.model}`;
   const replayOf: Draft["replayOf"] = (message) =>
     message.role === "assistant" && message.replay?.source === source ? message.replay.data : {};
@@ -45,35 +44,13 @@ export function createHttpModel(profile: HttpProfile, secrets: readonly string[]
   }
 
   return {
-    async window() {
-      const found = await loadedWindow(profile);
+    async window(last) {
+      const found = await loadedWindow(profile, last, closed.signal);
       habits.progress = found?.server === "llama-server";
       return found?.tokens;
     },
     generate: (request, options) => negotiate(request, options),
-    close: async () => {},
-  };
-}
-
-/** A signal of the request's own, which also aborts when the server has been silent for too long. */
-function watch(profile: HttpProfile, outer: AbortSignal): { signal: AbortSignal; heard(): void; stop(): void } {
-  const controller = new AbortController();
-  const cancel = (): void => controller.abort(outer.reason);
-  // A local server is rightly silent for as long as it loads a model, reads a prompt or holds back a call.
-  const idleMs = profile.idleTimeoutMs ?? (isNearby(profile.baseUrl) ? 0 : HOSTED_IDLE_MS);
-  const giveUp = (): void => {
-    const text = `The server at ${addressOf(profile)} was silent for ${idleMs / 1000} s. If it is only slow, raise idle_timeout_ms.`;
-    controller.abort(new ModelError({ kind: "transient" }, text));
-  };
-  const timer = idleMs > 0 ? setTimeout(giveUp, Math.min(idleMs, 2 ** 31 - 1)) : undefined;
-  outer.addEventListener("abort", cancel);
-  return {
-    signal: controller.signal,
-    heard: () => timer?.refresh(),
-    stop() {
-      clearTimeout(timer);
-      outer.removeEventListener("abort", cancel);
-    },
+    close: async () => closed.abort(),
   };
 }
 
@@ -81,18 +58,15 @@ async function exchange(client: Client, draft: Draft, options: ModelOptions): Pr
   options.signal.throwIfAborted();
   const { profile, request } = draft;
   const isChat = profile.backend === "chat";
-  let bytes = 0;
+  const watchdog = new Watchdog(profile, options.signal);
+  const { signal } = watchdog;
   let firstAt: number | undefined;
   const emit: Emit = (event) => {
-    if (event.type === "delta") {
-      firstAt ??= performance.now();
-      bytes += Buffer.byteLength(event.text);
-      if (bytes > LIMITS.reply) throw tooLarge();
-    }
-    options.report(event);
+    watchdog.advanced(event?.type === "delta" ? event.text : "");
+    if (event?.type === "delta") firstAt ??= performance.now();
+    if (event) options.report(event);
   };
 
-  const { signal, heard, stop } = watch(profile, options.signal);
   try {
     const response = await responseTo(
       isChat
@@ -105,13 +79,13 @@ async function exchange(client: Client, draft: Draft, options: ModelOptions): Pr
       throw new Refusal(parseJson(text) ?? text, status, response.headers);
     }
     const reader = isChat ? new ChatReader(emit, request.tools) : new ResponsesReader(emit, request.maxOutputTokens);
-    await readEvents(response, reader, heard);
+    await readEvents(response, reader, (piece) => watchdog.received(piece));
     options.signal.throwIfAborted();
     return withDecodeSpeed(reader.reply(), performance.now() - (firstAt ?? Number.NaN));
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {
-    stop();
+    watchdog.stop();
   }
 }
 

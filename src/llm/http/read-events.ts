@@ -2,21 +2,13 @@
 import type { IncomingMessage } from "node:http";
 import { createParser } from "eventsource-parser";
 import { isObject, parseJson } from "../../domain/loose-json.ts";
-import { ModelError } from "../../domain/model.ts";
-import { LIMITS } from "../../protocol/limits.ts";
 import { Refusal } from "./refusal.ts";
 import type { ReplyReader } from "./wire.ts";
-
-/** JSON's escapes make an event larger than the reply that it holds. */
-const LARGEST_EVENT = 4 * LIMITS.reply;
 
 /** How long a server has to end its response after the last event, so that the connection can be used again. */
 const LINGER_MS = 200;
 
 const ENDED_EARLY = "its stream ended before the reply did";
-
-export const tooLarge = (): ModelError =>
-  new ModelError({ kind: "fatal" }, "The model's reply is over the limit of 16 MiB. Lower max_output_tokens.");
 
 /** Takes a body piece by piece. Each method throws what it finds wrong. */
 interface Decoder {
@@ -27,10 +19,8 @@ interface Decoder {
 
 function eventDecoder(reader: ReplyReader): Decoder {
   let complete = false;
-  let pending = 0;
   const parser = createParser({
     onEvent({ event, data }) {
-      pending = 0;
       if (complete || !data.trim()) return;
       if (event === "error") throw new Refusal(parseJson(data) ?? data);
       if (data.startsWith("[DONE]")) {
@@ -50,8 +40,6 @@ function eventDecoder(reader: ReplyReader): Decoder {
   });
   return {
     feed(piece) {
-      pending += piece.length;
-      if (pending > LARGEST_EVENT) throw tooLarge();
       parser.feed(piece);
       return complete;
     },
@@ -67,7 +55,6 @@ function wholeDecoder(reader: ReplyReader): Decoder {
   return {
     feed(piece) {
       text += piece;
-      if (text.length > LARGEST_EVENT) throw tooLarge();
       return false;
     },
     end() {
@@ -80,8 +67,12 @@ function wholeDecoder(reader: ReplyReader): Decoder {
   };
 }
 
-/** `onData` is called for each piece that arrives. */
-export function readEvents(response: IncomingMessage, reader: ReplyReader, onData: () => void): Promise<void> {
+/** `onData` is called for each piece that arrives, and may throw to end the reading. */
+export function readEvents(
+  response: IncomingMessage,
+  reader: ReplyReader,
+  onData: (piece: string) => void,
+): Promise<void> {
   return new Promise((resolve, reject) => {
     let decoder: Decoder | undefined;
     let settled = false;
@@ -102,7 +93,7 @@ export function readEvents(response: IncomingMessage, reader: ReplyReader, onDat
 
     response.on("data", (piece: string) =>
       step(() => {
-        onData();
+        onData(piece);
         if (decoder) return decoder.feed(piece);
         // The content type is no guide: servers stream when asked not to, and the reverse, under either type.
         const start = piece.trimStart();

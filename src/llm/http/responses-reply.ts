@@ -43,7 +43,10 @@ export class ResponsesReader implements ReplyReader {
       if (channel !== "call") this.#streamed[channel] += text;
       this.#emit({ type: "delta", channel, text });
     }
-    if (event.type === "response.output_item.done") addPart(this.#doneItems, objectOf(event.item));
+    if (event.type === "response.output_item.done") {
+      addPart(this.#doneItems, objectOf(event.item));
+      this.#emit();
+    }
     if (ENDINGS.includes(event.type)) this.#end(objectOf(event.response), event.type === "response.failed");
     else if (Array.isArray(event.output)) this.#end(event, false);
     return this.finished();

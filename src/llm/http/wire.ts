@@ -22,7 +22,8 @@ export interface Draft {
   blobs: ModelOptions["blobs"];
 }
 
-export type Emit = (event: EventOf<"delta" | "progress">) => void;
+/** Says that the server got further. With no event, it was by something that is not shown. */
+export type Emit = (event?: EventOf<"delta" | "progress">) => void;
 
 export type WireReply = Omit<ModelReply, "replay"> & { opaque?: JsonObject };
 

@@ -176,6 +176,20 @@ test("silence past idle_timeout_ms may be retried", async () => {
   }
 });
 
+test("pings and empty events do not keep a request alive", async () => {
+  const { failure } = await servedModel({ idleTimeoutMs: 100 });
+  for (const nothing of [": ping\n\n", chunk({}), chunk({ content: "" }), " "]) {
+    const error = await failure({ ...stream(...Array(200).fill(nothing), chunk({}, "stop")), gapMs: 10 });
+    expect(error.message).toContain("only pings");
+  }
+});
+
+test("a flood of empty events ends the request", async () => {
+  const { failure } = await servedModel();
+  const padded = `data: {"padding":"${"x".repeat(1 << 20)}"}\n\n`;
+  expect((await failure({ ...stream(...Array(65).fill(padded)), hang: true })).message).toContain("over the limit");
+});
+
 test("a cancel rejects with its own reason, before the first token or after it, and the model goes on", async () => {
   const { ask, events } = await servedModel();
   const reason = new Error("cancelled");

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { isNearby } from "../../../src/domain/network.ts";
 import { servedModel } from "../../support/model.ts";
-import { chunk, DONE, stream } from "../../support/provider.ts";
+import { chunk, DONE, say, stream } from "../../support/provider.ts";
+import { createWorld } from "../../support/world.ts";
 
 const props = { default_generation_settings: { n_ctx: 8192 } };
 const studio = (loaded_instances: object[]) => ({
@@ -23,14 +24,14 @@ test.each([
     },
     8192,
   ],
-  ["Ollama before it loads the model", { "/api/ps": { models: [] } }, 4096],
+  ["Ollama when it cannot load the model", { "/api/ps": { models: [] } }, 4096],
   [
     "Ollama with num_ctx in the Modelfile",
     { "/api/ps": { models: [] }, "/api/show": { parameters: "top_k 20\nnum_ctx    8192" } },
     8192,
   ],
   ["LM Studio", { "/api/v1/models": studio([{ id: "scripted", config: { context_length: 8192 } }]) }, 8192],
-  ["LM Studio before it loads the model", { "/api/v1/models": studio([]) }, 4096],
+  ["LM Studio when it cannot load the model", { "/api/v1/models": studio([]) }, 4096],
   [
     "vLLM",
     {
@@ -58,6 +59,29 @@ test.each([
   const { model, provider } = await servedModel();
   Object.assign(provider.pages, pages);
   expect(await model.window()).toBe(window);
+});
+
+test.each([
+  ["Ollama", "/api/ps", { models: [] }, { models: [{ name: "scripted", context_length: 65536 }] }],
+  ["LM Studio", "/api/v1/models", studio([]), studio([{ id: "scripted", config: { context_length: 65536 } }])],
+])("a model that %s has not loaded gets its real window, and keeps it when unloaded", async (_, path, cold, warm) => {
+  const t = await createWorld();
+  t.configure({ context_tokens: undefined, max_output_tokens: undefined });
+  t.provider.pages[path] = cold;
+  const load = () => {
+    t.provider.pages[path] = warm;
+    return say("");
+  };
+  t.play([load, say("Hello.")]);
+  await t.turn("answered", "Say hello");
+  const [loading, first] = t.requests;
+  expect(loading.body.max_tokens).toBe(1);
+  expect(first.tools).toContain("WebFetch");
+
+  t.provider.pages[path] = cold;
+  t.play([say("Again.")]);
+  await t.turn("answered", "Say it again", "--continue");
+  expect(t.requests.map(({ body }) => body.max_tokens)).toEqual([first.body.max_tokens]);
 });
 
 test("a server that is down has no known window", async () => {
