@@ -14,9 +14,16 @@ export const PRESSURE = 0.8;
 
 const MOST_DEFAULT_OUTPUT = 32_768;
 
-export function budgetOf(configured: { window: number; maxOutputTokens?: number }, state: SessionState): Budget {
+/** `fixed` is the estimated size of the system prompt and the tools. */
+export function budgetOf(
+  configured: { window: number; maxOutputTokens?: number },
+  state: SessionState,
+  fixed: number,
+): Budget {
   const window = Math.min(configured.window, state.learntWindow ?? Number.POSITIVE_INFINITY);
-  const scaled = Math.min(Math.floor(window / 4), MOST_DEFAULT_OUTPUT);
+  // Compaction cannot shrink the fixed part, so where that fills half of the window, the reply makes room.
+  const share = fixed > window / 2 ? 1 / 8 : 1 / 4;
+  const scaled = Math.min(Math.floor(window * share), MOST_DEFAULT_OUTPUT);
   // A cap that was chosen for a larger window must not crowd out the prompt.
   const most = window < configured.window ? scaled : Math.floor(window / 2);
   const output = Math.min(configured.maxOutputTokens ?? scaled, most);

@@ -149,6 +149,26 @@ describe("compaction", () => {
     expect([core.requests.length, core.requests[1].text.includes("heron")]).toEqual([2, true]);
   });
 
+  test("every tool and the longest instructions leave room to work at 4k, even with a dense tokenizer", async () => {
+    const core = await createCore({ context_tokens: 4096, max_output_tokens: undefined, tools: "full" });
+    core.world.files({ ...parts(3), "AGENTS.md": '- Use "double quotes".\n'.repeat(400) });
+    const client = await core.open();
+    for (const words of [1, 100]) {
+      core.play((request, round) => {
+        const input_tokens = Math.ceil(tokensIn(request) * 1.25);
+        expect(input_tokens + request.maxOutputTokens).toBeLessThanOrEqual(4096);
+        return { ...readsThenDone(3)(request, round), usage: { input_tokens, cached_tokens: 0, output_tokens: 1 } };
+      });
+      expect(await client.turn("Go on. ".repeat(words))).toMatchObject({ text: "Done." });
+    }
+  });
+
+  test("a window too small for the tools is not blamed on instructions that are not there", async () => {
+    const core = await createCore({ context_tokens: 1024, max_output_tokens: undefined, tools: "full" });
+    const { text } = await (await core.open()).turn("hi");
+    expect(text).toContain('To make room, set tools = "core", raise context_tokens');
+  });
+
   test("usage far below the estimate draws a warning, and is not believed", async () => {
     const core = await createCore();
     const client = await core.open();

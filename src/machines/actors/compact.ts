@@ -1,6 +1,7 @@
 /** Compaction's steps: in a turn when the window is pressed, and by hand between turns. */
 import * as compaction from "../../context/compaction.ts";
 import { scaleOf, sizeOf } from "../../context/size.ts";
+import { systemPrompt } from "../../context/wording.ts";
 import { ending } from "../../rules/endings.ts";
 import type { Ports } from "../ports.ts";
 import type { Report } from "../session-chart.ts";
@@ -39,14 +40,22 @@ export async function retire(ports: Ports, context: TurnContext): Promise<Verdic
   if (after > input) {
     forgetUselessWindow(ports, scale);
     const need = `This needs about ${after} tokens of context, and the ${window}-token window leaves ${input}.`;
-    const isCrowded = fixedSize(ports) * scale > input / 2;
-    const lighten = ports.rig.toolset === "full" ? 'Set tools = "core", shorten AGENTS.md' : "Shorten AGENTS.md";
-    const remedy = isCrowded ? lighten : "Shorten the prompt";
-    const text = `${need} ${remedy}, raise context_tokens, or use a model with a larger window.`;
+    const remedies = [...waysToLighten(ports, scale), "raise context_tokens"].join(", ");
+    const text = `${need} To make room, ${remedies}, or use a model with a larger window.`;
     return { kind: "full", notes: { ending: ending("failed", text) } };
   }
   if (before > input || before - after >= input * WORTHWHILE) commit(ports, result, scale);
   return RELIEVED;
+}
+
+/** Only what would help: a shorter prompt is no use when the system prompt and the tools take most of the room. */
+function waysToLighten(ports: Ports, scale: number): string[] {
+  if (fixedSize(ports) * scale <= budgetFor(ports).input / 2) return ["shorten the prompt"];
+  const ways = [
+    ports.rig.toolset === "full" && 'set tools = "core"',
+    systemOf(ports) !== systemPrompt("") && "shorten AGENTS.md",
+  ];
+  return ways.filter((way) => way !== false);
 }
 
 /** A window in which no prompt fits could never be tried again, though its server may get a larger one. */

@@ -7,8 +7,13 @@ import type { BodyOf } from "../../domain/entries.ts";
 import type { SessionState } from "../../domain/state.ts";
 import type { Ports, Rig } from "../ports.ts";
 
-export function budgetFor({ rig, journal }: Ports): Budget {
-  return budgetOf({ window: rig.window, maxOutputTokens: rig.settings.profile?.maxOutputTokens }, journal.state);
+export function budgetFor(ports: Ports): Budget {
+  const { window, settings } = ports.rig;
+  return budgetOf(
+    { window, maxOutputTokens: settings.profile?.maxOutputTokens },
+    ports.journal.state,
+    fixedSize(ports),
+  );
 }
 
 /** The system prompt is the ledger's, not the config's, so that it stays the same all session long. */
