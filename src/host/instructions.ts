@@ -1,8 +1,8 @@
 /** The user's and the project's standing instructions, for the system prompt. */
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { BYTES_PER_TOKEN } from "../context/size.ts";
-import { head } from "../domain/excerpt.ts";
+import { headWithin, weightOf } from "../domain/excerpt.ts";
 import type { Settings } from "../domain/settings.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
@@ -21,14 +21,13 @@ export function instructionsFor(settings: Settings, window: number): { text: str
     { heading: "The user's instructions:", folder: settings.home },
   ];
   const parts = sources.flatMap(({ heading, folder }) => {
-    const path = NAMES.map((name) => join(folder, name)).find((each) =>
-      statSync(each, { throwIfNoEntry: false })?.isFile(),
-    );
+    const path = NAMES.map((name) => join(folder, name)).find((each) => existsSync(each) && statSync(each).isFile());
     if (!path) return [];
     try {
       const whole = read(path, folder === settings.workspace, settings);
-      const text = head(whole, Math.floor((room * whole.length) / Math.max(Buffer.byteLength(whole), 1)));
-      room -= Buffer.byteLength(text);
+      const text = headWithin(whole, room);
+      room -= weightOf(text);
+      if (text.includes("\ufffd")) warnings.push(`${path} has bytes that are not UTF-8. Save it as UTF-8.`);
       if (text !== whole) warnings.push(`${path} was cut, to keep instructions within 15% of the window. Shorten it.`);
       return text ? [`${heading}\n${text}`] : [];
     } catch (error) {

@@ -218,6 +218,17 @@ describe("what a prompt brings with it", () => {
     expect(core.requests[0].system).toContain("One.\nTwo.");
   });
 
+  test("an AGENTS.md in another encoding is used, with a warning, and one that links to itself is passed over", async () => {
+    const core = await createCore();
+    core.world.files({ "CLAUDE.md": Buffer.from("Prefer caf\xe9s.", "latin1") });
+    symlinkSync("AGENTS.md", core.world.path("AGENTS.md"));
+    core.play([say("Hello.")]);
+    const client = await core.open();
+    await client.turn("hi");
+    expect(client.opened.warnings).toEqual([expect.stringContaining("CLAUDE.md has bytes that are not UTF-8")]);
+    expect(core.requests[0].system).toContain("Prefer caf");
+  });
+
   test("AGENTS.md joins the system prompt, cut to its share, and a change to it breaks no session's cache", async () => {
     const core = await createCore(STRICT);
     core.world.files({ "AGENTS.md": `Prefer medlars.\n${"And more. ".repeat(2000)}`, "CLAUDE.md": "Prefer pears." });
