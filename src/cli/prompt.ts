@@ -47,7 +47,7 @@ async function readWhole(path: string): Promise<string> {
   if (isBinary(bytes) || (encodingOf(bytes).name === "utf8" && !isUtf8(bytes))) {
     throw usage(`The prompt in ${nameOf(path)} is not UTF-8 text. Save it as UTF-8.`);
   }
-  return withLineFeeds(decode(bytes));
+  return decode(bytes).replace(/\r\n?/g, "\n");
 }
 
 /** Stops just past the limit, so that an endless pipe is refused as quickly as a large file. */

@@ -26,9 +26,12 @@ export function parseToml(text: string, path: string): Record<string, unknown> {
     if (!(error instanceof TomlError)) throw error;
     // The rest of its message quotes the file, which may hold a key.
     const [cause = ""] = error.message.replace("Invalid TOML document: ", "").split("\n");
+    // A no-break space or a curly quote from a web page looks just like the right character.
+    const code = text.split("\n")[error.line - 1]?.codePointAt(error.column - 1) ?? 0;
+    const odd = code > 126 ? `, at the character U+${code.toString(16).toUpperCase().padStart(4, "0")}` : "";
     throw new TurnstileError(
       "config",
-      `${path}:${error.line}:${error.column}: this is not valid TOML (${cause}). Mend that line.`,
+      `${path}:${error.line}:${error.column}: this is not valid TOML (${cause}${odd}). Mend that line.`,
     );
   }
 }

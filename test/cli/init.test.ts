@@ -49,7 +49,7 @@ test("init writes a private, commented config that changes nothing, and never ov
 
 test("Tinker's models become profiles, and what has no counterpart is named", async () => {
   const { t, settings } = await unconfigured();
-  t.files({ "models.json": `\ufeff${TINKER}` });
+  t.files({ "models.json": `\ufeff// Mine.\n${TINKER.replace(/}$/, ",}")}` });
   expect(await t.cli(["init", "--from", "models.json"])).toMatchObject({
     code: 0,
     stderr: expect.stringContaining("memory"),
@@ -114,7 +114,7 @@ test("converting adds to a config, keeps its text and its link, and refuses a na
 
 test.each([
   ['{"name":"a package"}', "nothing to convert"],
-  ['{"profiles":{"a":{"apiKey": tinker-key}}}', "is not valid JSON"],
+  ['{"profiles":{"a":{"apiKey": tinker-key}}}', "in.json:1: this is not valid JSON"],
   ['{"profiles":{"a":{"model":"m"}}}', "profiles.a.apiBase is missing"],
 ])("%s is refused, and nothing is written", async (text, words) => {
   const { t, config } = await unconfigured();

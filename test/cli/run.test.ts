@@ -66,7 +66,7 @@ describe("the prompt", () => {
     const t = await createWorld();
     const prompt = "Repeat `$HOME` and é漢\nover two lines";
     t.files({
-      [join(t.outside, "p.md")]: `\ufeff${prompt}`,
+      [join(t.outside, "p.md")]: `\ufeff${prompt.replace("\n", "\r")}`,
       "../outside/wide.md": Buffer.from(`\ufeff${prompt}`, "utf16le"),
     });
     for (const args of [["--stdin"], ["--file", "../outside/p.md"], ["--file", "../outside/wide.md"]]) {

@@ -116,6 +116,8 @@ describe("a mistake names the file, the key and the remedy", () => {
       'default_profile names "b", and there is no such profile. Choose from a.',
     ],
     ["\n\ncheck = npm test", "config.toml:3:9: this is not valid TOML"],
+    ["check =\u00a0'npm test'", "at the character U+00A0"],
+    ["check = “npm test”", "at the character U+201C"],
   ])("%j", (text, words) => {
     const { load, path } = place({ [USER]: text });
     expect(load).toThrow(words);

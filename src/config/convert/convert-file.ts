@@ -1,6 +1,8 @@
 /** Tells whose config a file is, and converts it. */
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type * as z from "zod";
+import { objectOf } from "../../domain/loose-json.ts";
 import { TurnstileError } from "../../protocol/errors.ts";
 import type { Addition } from "../extend.ts";
 import { checked, parseToml } from "../parse.ts";
@@ -13,7 +15,7 @@ import { fromTinkerCommands, fromTinkerModels, TinkerCommands, TinkerModels } fr
 export function convertFile(path: string): { origin: string; addition: Addition; leftOut: string[] } {
   const text = readSettingsFile(path);
   if (text === undefined) throw new TurnstileError("usage", `There is no file at ${path}. Check the path.`);
-  const isJson = text.trimStart().startsWith("{");
+  const isJson = !basename(path).includes(".toml");
   const data = isJson ? parseJson(text, path) : parseToml(text, path);
   const read = <Value>(schema: z.ZodType<Value>): Value => checked(schema, data, (key) => `${path}: ${key}`);
 
@@ -33,10 +35,10 @@ export function convertFile(path: string): { origin: string; addition: Addition;
 }
 
 function parseJson(text: string, path: string): Record<string, unknown> {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's own message quotes the file, which holds keys.
-    throw new TurnstileError("config", `${path} is not valid JSON. Mend it, and try again.`);
-  }
+  const faults: ParseError[] = [];
+  const data: unknown = parse(text, faults, { allowTrailingComma: true, allowEmptyContent: true });
+  if (!faults[0]) return objectOf(data);
+  const line = text.slice(0, faults[0].offset).split("\n").length;
+  const cause = printParseErrorCode(faults[0].error);
+  throw new TurnstileError("config", `${path}:${line}: this is not valid JSON (${cause}). Mend that line.`);
 }
