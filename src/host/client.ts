@@ -138,9 +138,8 @@ export function connectionTo(registry: Registry, store: Store): Connection {
     "setup.model": async ({ launch, choice }) => {
       download = new AbortController();
       const { signal } = download;
-      return done(
-        (await setup()).chooseModel(launch, choice, { signal, report: (event) => deliver({ session: null, event }) }),
-      );
+      const { chooseModel } = await import("./first-model.ts");
+      return done(chooseModel(launch, choice, { signal, report: (event) => deliver({ session: null, event }) }));
     },
     "setup.cancel": () => done(download.abort()),
     "setup.trust": async ({ launch, digest }) => done((await setup()).acceptTrust(launch, digest)),

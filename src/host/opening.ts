@@ -10,8 +10,9 @@ import type { Params } from "../protocol/commands.ts";
 import { messageOf, TurnstileError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Launch } from "../protocol/values.ts";
-import { directOrder, referencesIn } from "../rules/direct.ts";
+import { directOrder } from "../rules/direct.ts";
 import { GATES } from "../rules/gates.ts";
+import { referencesIn } from "../rules/references.ts";
 import { importImage } from "../workspace/images.ts";
 import { routeIn } from "./routing.ts";
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { answerCheck, chooseModel, inspectSetup } from "../../src/host/setup.ts";
+import { chooseModel } from "../../src/host/first-model.ts";
+import { answerCheck, inspectSetup } from "../../src/host/setup.ts";
 import { place, USER } from "../config/launch.ts";
 import { testProvider } from "../support/provider.ts";
 import { tinyGguf } from "../support/tiny-gguf.ts";

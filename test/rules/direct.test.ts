@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { directOrder, referencesIn } from "../../src/rules/direct.ts";
+import { directOrder } from "../../src/rules/direct.ts";
+import { referencesIn } from "../../src/rules/references.ts";
 
 test.each([
   ["read src/a.js", { file_path: "src/a.js" }],

@@ -1,7 +1,7 @@
 /** `turnstile models`: the GGUF files on this machine, and downloading one. */
 import { loadSettings } from "../../config/load.ts";
 import type { Settings } from "../../domain/settings.ts";
-import { chooseModel } from "../../host/setup.ts";
+import { chooseModel } from "../../host/first-model.ts";
 import { defaultModel, localModels, pullModel } from "../../llm/gguf/library.ts";
 import type { Launch } from "../../protocol/values.ts";
 import { EXIT } from "../exit-codes.ts";
