@@ -17,7 +17,7 @@ import { importImage } from "../workspace/images.ts";
 import { routeIn } from "./routing.ts";
 
 const NO_MODEL =
-  "This needs a model, and none is set up. Add --pull to download one, run `turnstile models pull`, or pass --model PATH.";
+  "This needs a model, and none is set up. Run `turnstile models pull`, pass --model PATH, or name a server with TURNSTILE_BASE_URL and TURNSTILE_MODEL.";
 
 export function checkPrompt(text: string): void {
   if (!text.trim()) throw new TurnstileError("usage", "The prompt is empty. Say what to do or find.");

@@ -1,6 +1,7 @@
 /** The prompts that need no model. */
 import type { ToolCall } from "../domain/model.ts";
 import type { SessionState } from "../domain/state.ts";
+import { TurnstileError } from "../protocol/errors.ts";
 import { LINES, type Reference, rangeOf } from "./references.ts";
 
 export type Order = Pick<ToolCall, "tool" | "arguments">;
@@ -24,14 +25,19 @@ export function directOrder(
   const words = text.toLowerCase().replace(/\s+/g, " ");
   const command = GIT.get(words);
   if (command) return { tool: "Bash", arguments: { command } };
-  if (words === "read that again") return read && { tool: "Read", arguments: read };
-  if (words === "search that again") return search && { tool: "Grep", arguments: search };
+  if (words === "read that again") return { tool: "Read", arguments: read ?? nothingYet("read") };
+  if (words === "search that again") return { tool: "Grep", arguments: search ?? nothingYet("searched for") };
 
   const [, , quoted, bare = "", from, to] = READ.exec(text) ?? [];
   // "read everything" is a request, and "read Makefile" names a file even if there is none.
   const isPath = (/[./]|^[A-Z]/.test(bare) && !/\s/.test(bare)) || (bare !== "" && exists(bare));
   const path = quoted ?? (isPath ? bare : undefined);
   return path ? readOf(path, rangeOf(from, to)) : undefined;
+}
+
+function nothingYet(done: string): never {
+  const remedy = "Say what you mean, or go on with an earlier session (--continue, /resume).";
+  throw new TurnstileError("usage", `Nothing has been ${done} in this session yet. ${remedy}`);
 }
 
 export function readOf(path: string, { from, to = 0 }: Omit<Reference, "written">): Order {

@@ -30,3 +30,10 @@ test.each([
 ])("%j attaches %j", (prompt, reference) => {
   expect(referencesIn(prompt)).toEqual(reference ? [reference] : []);
 });
+
+test.each(["read that again", "search that again"])(
+  "%j in a new session is refused, not left to the model",
+  (prompt) => {
+    expect(() => directOrder(prompt, {}, () => false)).toThrow("in this session yet");
+  },
+);
