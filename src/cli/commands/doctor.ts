@@ -14,18 +14,19 @@ import { interruptible } from "../interrupts.ts";
 import { progressText } from "../narrate.ts";
 import { print, printJson, showProgress } from "../output.ts";
 
-const NO_MODEL = "None is set up. Start `turnstile` at a terminal to choose one, or pass --model.";
+const NO_MODEL = "No model is set up. Start `turnstile` to choose one, run `turnstile models pull`, or pass --model.";
 
 const report: ModelOptions["report"] = (event) =>
   showProgress(event.type === "progress" ? progressText(event) : "The model is writing…");
 
 async function* examine(settings: Settings, signal: AbortSignal): AsyncGenerator<Finding> {
   const { profile, workspace, warnings } = settings;
-  yield ok("config", `valid for ${workspace}`);
+  yield ok("config", `no errors; the workspace is ${workspace}`);
   yield* [...warnings, ...ruleWarnings(settings)].map((text) => warn("config", text));
   yield* await checkPrograms(settings);
   if (!profile) return yield fail("profile", NO_MODEL);
-  yield ok("profile", `${profile.name}: ${profile.model} (${profile.backend})`);
+  const server = "baseUrl" in profile ? ` at ${profile.baseUrl}` : "";
+  yield ok("profile", `"${profile.name}" runs ${profile.model} on the ${profile.backend} back end${server}`);
   showProgress("Waiting for the model…");
   yield* await qualify(profile, settings, { signal, report });
 }

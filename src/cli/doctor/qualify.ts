@@ -48,10 +48,12 @@ function judgeCalls(profile: Profile, { asked }: Trial): Finding {
       "The model was still thinking at the output cap. Raise max_output_tokens, or lower its effort.",
     );
   }
-  const server = isServed(profile) ? " llama-server needs --jinja, and vLLM a --tool-call-parser." : "";
+  const remedy = isServed(profile)
+    ? "Turn on the server's tool calling (llama-server --jinja, vLLM --tool-call-parser), or choose"
+    : "Choose";
   return fail(
     "tool calls",
-    `The model made no valid call, so it can only answer lookups. Choose one trained for tools.${server}`,
+    `The model made no valid call, so it can answer questions but change nothing. ${remedy} a model trained for tools.`,
   );
 }
 
@@ -71,8 +73,8 @@ function judgeCache({ answered: { usage }, leastPromptTokens }: Trial): Finding 
   if (usage.cached_tokens > 0)
     return ok("cache", `${usage.cached_tokens} of ${usage.input_tokens} prompt tokens were reused`);
   const remedy =
-    "If rounds are slow, turn on prompt caching; vLLM reports it only with --enable-prompt-tokens-details.";
-  return warn("cache", `No reuse of the prompt was reported. ${remedy}`);
+    "If replies are slow to start, turn on its prompt caching. vLLM reports reuse only with --enable-prompt-tokens-details.";
+  return warn("cache", `The back end reported no reuse of the prompt. ${remedy}`);
 }
 
 /** For a reply that failed: what the server has, when this model is not among them. */
