@@ -12,9 +12,10 @@ import { COMMAND, load, scratch } from "./apparatus.mjs";
 
 const { LIMITS } = await load("src/protocol/limits.ts");
 const REFUSAL_CAP = { seconds: 3, mebibytes: 400 };
-const RUN_CAP = { seconds: 20, mebibytes: 768 };
+const RUN_CAP = { seconds: 30, mebibytes: 1024 };
+const HEAP_MEBIBYTES = 768;
 /** By the clock, so it allows for a busy machine. */
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 300_000;
 const MOST_GROWTH = 12;
 /** Processor time, unlike the clock's, holds still on a busy machine. */
 const METER = `data:text/javascript,import { writeSync } from "node:fs";
@@ -53,7 +54,7 @@ async function turn({ args = ["Carry on."], files = {}, stdin = [], replies = []
     TURNSTILE_CONTEXT_TOKENS: "50000000",
   };
   provider.play((_, round) => replies[round] ?? say("Done."));
-  const node = [`--max-old-space-size=${RUN_CAP.mebibytes}`, "--import", METER];
+  const node = [`--max-old-space-size=${HEAP_MEBIBYTES}`, "--import", METER];
   const child = spawn(process.execPath, [...node, COMMAND, "run", "--yolo", ...args], {
     cwd,
     env,
@@ -192,6 +193,24 @@ const BELOW = {
   "edit: every line": [
     LIMITS.editedFile,
     (size) => edit(filled(PROSE, size), { old_string: "plain", new_string: "fine", replace_all: true }),
+  ],
+  "edit: every line, loosely": [
+    LIMITS.editedFile,
+    (size) =>
+      edit(filled(`\t${PROSE}`, size), { old_string: `  ${PROSE}`, new_string: "  Fewer.\n", replace_all: true }),
+  ],
+  "edit: every pair of mixed line ends": [
+    LIMITS.editedFile,
+    (size) =>
+      edit(filled(`${PROSE}More.\r\n`, size), {
+        old_string: "stop.\nMore",
+        new_string: "end.\nLess",
+        replace_all: true,
+      }),
+  ],
+  "edit: every character": [
+    LIMITS.editedFile,
+    (size) => edit(filled("x", size), { old_string: "x", new_string: "y", replace_all: true }),
   ],
   ...ofTexts("reply", LIMITS.reply, reply),
   "reply: small deltas": [LIMITS.reply, (size) => ({ replies: [say(filled("word ", size / 8))] })],

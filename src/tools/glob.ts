@@ -5,13 +5,12 @@ import * as z from "zod";
 import type { PathFact } from "../domain/files.ts";
 import type { Settings } from "../domain/settings.ts";
 import type { Tool } from "../domain/tool.ts";
-import { pathFact } from "../workspace/paths.ts";
 import { walkFiles } from "../workspace/ripgrep.ts";
 import { counted } from "../workspace/text.ts";
 import { undenied } from "./files/denied.ts";
 import { globFilter } from "./files/globs.ts";
 import { pageOf, searchNotices } from "./files/page.ts";
-import { existing } from "./files/target.ts";
+import { existing, placeFact } from "./files/target.ts";
 
 const Input = z.object({
   pattern: z.string().min(1),
@@ -28,7 +27,7 @@ export const globTool: Tool<z.infer<typeof Input>, { glob: string; folder: strin
   core: { description: "List the files that match a glob, such as **/*.ts.", parameters: ["pattern", "path"] },
 
   async plan({ pattern, path = ".", offset = 0 }, { settings }) {
-    const { glob, root } = rooted(pattern, pathFact(path, settings), settings);
+    const { glob, root } = rooted(pattern, placeFact(path, settings), settings);
     return {
       effect: "read",
       title: `Glob ${pattern}`,
@@ -56,8 +55,8 @@ function rooted(pattern: string, given: PathFact, settings: Settings): { glob: s
   const { base, glob } = picomatch.scan(pattern);
   const folder = glob ? base : dirname(base);
   const rest = glob || base.slice(base.lastIndexOf("/") + 1) || "**";
-  const root = pathFact(folder, settings, given.path);
+  const root = placeFact(folder, settings, given.path);
   // From the workspace's root, so that spelling a folder out does not get past the rule that ignores it.
-  if (root.zone === "workspace") return { glob: `${root.path}/${rest}`, root: pathFact(".", settings) };
+  if (root.zone === "workspace") return { glob: `${root.path}/${rest}`, root: placeFact(".", settings) };
   return { glob: `./${rest}`, root };
 }

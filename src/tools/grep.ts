@@ -4,14 +4,14 @@ import { head } from "../domain/excerpt.ts";
 import type { Place, Sighting } from "../domain/files.ts";
 import type { Settings } from "../domain/settings.ts";
 import type { Tool } from "../domain/tool.ts";
-import { absolutePath, pathFact } from "../workspace/paths.ts";
+import { absolutePath } from "../workspace/paths.ts";
 import { counted, numberLine } from "../workspace/text.ts";
 import { versionOf } from "../workspace/version.ts";
 import { undenied } from "./files/denied.ts";
 import { globFilter } from "./files/globs.ts";
 import { pageOf, searchNotices } from "./files/page.ts";
 import { type FileHits, type Line, type Query, search } from "./files/search.ts";
-import { existing, failure } from "./files/target.ts";
+import { existing, failure, placeFact } from "./files/target.ts";
 import { unsearchedFile, unsearchedInFolder } from "./files/unsearched.ts";
 import { standingOf } from "./scout/source.ts";
 
@@ -61,7 +61,7 @@ export const grepTool: Tool<Input, Search> = {
     if (!pattern || /[\n\0]/.test(pattern))
       throw failure("Grep matches within one line of text. Search for one of the lines.");
     if (pattern.length > LONGEST_PATTERN) throw failure("The pattern is too long. Search for a part of it.");
-    const root = pathFact(input.path ?? ".", settings);
+    const root = placeFact(input.path ?? ".", settings);
     const context = Math.min(input.context ?? 0, MOST_CONTEXT);
     const query = { pattern, literal: input.literal ?? false, ignoreCase: input.ignore_case ?? false, context };
     const payload = {

@@ -6,11 +6,11 @@ import type { Tool, ToolContext, ToolOutput } from "../domain/tool.ts";
 import { reasonOf } from "../workspace/apply.ts";
 import { type Excerpt, excerptOf } from "../workspace/excerpt.ts";
 import { listFolder } from "../workspace/folder.ts";
-import { absolutePath, pathFact } from "../workspace/paths.ts";
+import { absolutePath } from "../workspace/paths.ts";
 import { counted, numberLines } from "../workspace/text.ts";
 import { undenied } from "./files/denied.ts";
 import { NOTICE_ROOM, pageOf } from "./files/page.ts";
-import { existing, failure } from "./files/target.ts";
+import { existing, failure, placeFact } from "./files/target.ts";
 
 const Input = z.object({
   file_path: z.string(),
@@ -36,7 +36,7 @@ export const readTool: Tool<z.infer<typeof Input>, Reading> = {
   },
 
   async plan({ file_path, offset, limit }, { settings }) {
-    const fact = pathFact(file_path, settings);
+    const fact = placeFact(file_path, settings);
     // Models write 0 both for "from the start" and for "no limit".
     const payload = { path: fact.path, first: offset || 1, limit: limit || undefined };
     return { effect: "read", title: `Read ${fact.path}`, reads: [fact], payload };

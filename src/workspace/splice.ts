@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { TurnstileError } from "../protocol/errors.ts";
 import { decode, type Encoding, encode, encodingOf } from "./encoding.ts";
 import { hunksOf, type Splice } from "./hunks.ts";
-import { breaksIn, withLineFeeds } from "./text.ts";
+import { breaksIn, replacedInLines, withLineFeeds } from "./text.ts";
 
 const UNDECODED = "\ufffd";
 
@@ -22,7 +22,7 @@ export async function spliceBytes(bytes: Buffer, splices: Iterable<Splice>): Pro
   };
   for (const splice of cursor.isUniform() ? splices : await hunksOf(cursor.text, splices)) {
     const start = cursor.moveTo(splice.from);
-    const text = cursor.isCrlf() ? splice.text.replace(/\n/g, "\r\n") : splice.text;
+    const text = cursor.isCrlf() ? replacedInLines(splice.text, "\n", "\r\n") : splice.text;
     const end = cursor.moveTo(splice.to);
     if (text.includes(UNDECODED) && cursor.encoding.name === "utf8" && !isUtf8(bytes.subarray(start, end))) {
       throw new TurnstileError(

@@ -1,5 +1,7 @@
 /** Text as lines: split, counted, compared and numbered. */
 
+const BLOCK_LENGTH = 1 << 14;
+
 /** Lines as Read and ripgrep count them, without their ends. */
 export function splitLines(text: string): string[] {
   const lines = text.split(/\r?\n/);
@@ -43,8 +45,17 @@ export function counted(count: number, one: string, many: string = `${one}s`): s
 }
 
 export function withLineFeeds(text: string): string {
-  // `replaceAll` would keep some 60 bytes for each line.
-  return text.replace(/\r(?=\n)/g, "");
+  return text.includes("\r\n") ? replacedInLines(text, "\r\n", "\n") : text;
+}
+
+/** `replaceAll`, for a pattern that stays within a line. That keeps some 60 bytes for each match, and there may be millions. */
+export function replacedInLines(text: string, pattern: string | RegExp, replacement: string): string {
+  const blocks: string[] = [];
+  for (let from = 0, to = 0; from < text.length; from = to) {
+    to = text.indexOf("\n", from + BLOCK_LENGTH) + 1 || text.length;
+    blocks.push(text.slice(from, to).split(pattern).join(replacement));
+  }
+  return blocks.join("");
 }
 
 /** How many line feeds lie in `text` from `from` up to `to`. */

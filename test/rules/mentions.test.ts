@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MOST_MENTIONS, mentionsIn } from "../../src/rules/mentions.ts";
+import { fuzzing } from "../support/fuzz.ts";
 
 /** Each mention as `path:from-to`, with a question mark when it counts only if the file exists. */
 const cited = (answer: string) =>
@@ -104,7 +105,7 @@ test("any text gives quotes that are in it, and ranges that run forward", () => 
         if (lastLine !== undefined) expect(lastLine).toBeGreaterThan(line);
       }
     }),
-    { seed: 1, numRuns: 3000 },
+    fuzzing(3000),
   );
 });
 
@@ -153,7 +154,7 @@ test("a citation in any form is read back, whatever prose and other citations st
       );
       expect(cited(answer.join(""))).toEqual(all.map(({ path, line }) => `${path}:${line}`));
     }),
-    { seed: 1, numRuns: 500 },
+    fuzzing(500),
   );
 });
 

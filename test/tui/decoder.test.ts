@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createDecoder } from "../../src/tui/terminal/decoder.ts";
+import { fuzzing } from "../support/fuzz.ts";
 
 const decode = (...chunks: (string | Uint8Array)[]) => {
   const decoder = createDecoder();
@@ -51,7 +52,7 @@ test("whatever a paste holds, its own marks too, and however it is split, none o
         { type: "key", name: "Enter" },
       ]);
     }),
-    { seed: 3, numRuns: 500 },
+    fuzzing(500),
   );
 });
 
@@ -108,6 +109,32 @@ test("any split of the bytes gives the same keys", () => {
       expect(decode(...cuts.map((cut, at) => bytes.subarray(cut, cuts[at + 1])))).toEqual(decode(bytes));
       expect(decode(...[...bytes].map((byte) => Uint8Array.of(byte)))).toEqual(decode(bytes));
     }),
-    { seed: 3, numRuns: 1000 },
+    fuzzing(1000),
+  );
+});
+
+test("keys, text and pastes in any order are read back, whatever noise came before them", () => {
+  const known: [string, unknown][] = [
+    ["\r", { type: "key", name: "Enter" }],
+    ["\x1bb", { type: "key", name: "Alt+B" }],
+    ["\x1bOA", { type: "key", name: "Up" }],
+    ["\x1b[1;5D", { type: "key", name: "Ctrl+Left" }],
+    ["\x1b[27;2;13~", { type: "key", name: "Shift+Enter" }],
+    ["\x1b[<65;10;2M", { type: "wheel", direction: 1 }],
+    ...[..."[O1;~é日😀"].map((text): [string, unknown] => [text, { type: "text", text }]),
+  ];
+  const paste = fc
+    .string({ unit: fc.constantFrom("a", "\n", "\x1b", "[", "\x1b[A", "\x1b[201", "\x03", "日") })
+    .map((text): [string, unknown] => [`\x1b[200~${text}\x1b[201~`, { type: "paste", text }]);
+  const noise = fc.array(fc.oneof(fc.nat(255), fc.constantFrom(...Buffer.from("\x1b[O;1<"))), { maxLength: 6 });
+  const typed = fc.array(fc.oneof(fc.constantFrom(...known), paste), { minLength: 1 });
+  fc.assert(
+    fc.property(noise, typed, (before, all) => {
+      // One letter ends whatever sequence the noise began.
+      const inputs = decode(Uint8Array.from(before), "x", all.map(([bytes]) => bytes).join(""));
+      expect(inputs.slice(-all.length)).toEqual(all.map(([, input]) => input));
+      for (const input of inputs) if (input.type === "text") expect(input.text).not.toMatch(/\p{Cc}/u);
+    }),
+    fuzzing(1000),
   );
 });

@@ -1,6 +1,6 @@
 /** Finds the text that an edit means, though a model copied it loosely. All text here has bare line feeds. */
 import type { Splice } from "../../workspace/hunks.ts";
-import { eachLine } from "../../workspace/text.ts";
+import { eachLine, replacedInLines } from "../../workspace/text.ts";
 import { occurrences } from "./occurrences.ts";
 import { reindent } from "./reindent.ts";
 
@@ -19,7 +19,7 @@ export type Match =
 
 const MOST_PLACES = 10;
 const LINE_NUMBER = /^ *\d+(?:\| ?|\t)/;
-const BLANKS_AT_LINE_ENDS = /(?<=\n)[^\S\n]+|(?<![^\S\n])[^\S\n]+(?=\n)/g;
+const BLANKS_AT_LINE_ENDS = /(?<=^|\n)[^\S\n]+|(?<![^\S\n])[^\S\n]+(?=\n)/;
 const WORD = /[\p{L}\p{N}_]{2}/u;
 
 /** The strictest reading that matches at all decides, so a looser one never picks among ambiguous places. */
@@ -76,7 +76,7 @@ function* loosely(text: string, request: Request): Generator<Splice> {
   if (oldLines.length === 0) return;
   const needle = oldLines.map((line) => line.trim()).join("\n");
   const padded = `\n${text}\n`;
-  const haystack = padded.replace(BLANKS_AT_LINE_ENDS, "");
+  const haystack = replacedInLines(padded, BLANKS_AT_LINE_ENDS, "");
   // Matches may overlap, so their starts and their ends are each followed by themselves.
   const [startOf, endOf] = [placesIn(padded, haystack), placesIn(padded, haystack)];
 

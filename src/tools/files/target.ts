@@ -10,16 +10,22 @@ import { absolutePath, pathFact, realPath } from "../../workspace/paths.ts";
 import { listFiles } from "../../workspace/ripgrep.ts";
 import { undenied } from "./denied.ts";
 
+const LONGEST_PATH = 4096;
 const MOST_SUGGESTED = 5;
 
 export function failure(message: string): TurnstileError {
   return new TurnstileError("failed", message);
 }
 
+export function placeFact(written: string, settings: Settings, base?: string): PathFact {
+  if (written.length > LONGEST_PATH) throw failure(`No path is longer than ${LONGEST_PATH} characters. Check it.`);
+  return pathFact(written, settings, base);
+}
+
 /** For a call that changes a file. Resolving a path drops the `/` or `.` that says that it is a folder. */
 export function fileFact(written: string, settings: Settings): PathFact {
   if (/(^|\/)\.{0,2}$/.test(written)) throw failure(`${written} names a folder. Name a file.`);
-  return pathFact(written, settings);
+  return placeFact(written, settings);
 }
 
 /** Nobody should be asked to approve a file that cannot be made. */

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { argumentsOf } from "../../../src/llm/calls/arguments.ts";
+import { fuzzing } from "../../support/fuzz.ts";
 
 const objects = fc
   .dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 3 })
@@ -40,12 +41,12 @@ test("arguments that were cut anywhere are never repaired", () => {
       expect(argumentsOf(json.slice(0, length)), json.slice(0, length)).toEqual({ arguments: {}, fault: "cut_off" });
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 60 });
+  fc.assert(property, fuzzing(60));
 });
 
 test("the tolerant reader gives every value that strict JSON would", () => {
   const property = fc.property(objects, (json) => {
     expect(argumentsOf(`{value: ${json},}`)).toEqual({ arguments: { value: JSON.parse(json) } });
   });
-  fc.assert(property, { seed: 7, numRuns: 300 });
+  fc.assert(property, fuzzing(300));
 });

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../../src/protocol/limits.ts";
+import { fuzzing } from "../../support/fuzz.ts";
 import { callsIn, TOOLS, understood } from "../../support/model.ts";
 
-const SEEDED = { seed: 7, numRuns: 300 };
 const ARGS = { file_path: "src/a.ts", limit: 5 };
 const JSON_ARGS = JSON.stringify(ARGS);
 const CALL = `{"name": "Read", "arguments": ${JSON_ARGS}}`;
@@ -159,20 +159,66 @@ test("a result that the model wrote itself is dropped with all that follows, and
 });
 
 const MARKERS = [
+  ...["[read_file: b]", "<tool_call>Read(limit=5)</tool_call>", "<function=Read></function>"],
   ...Object.values(MARKED).flatMap((text) => text.match(/<[^<>]+>|\[[A-Z_]+\]/g) ?? []),
-  ...["<think>", "</think>", "<tool_response>", "```", "`", "\n", " ", '"', "'", "\\", ..."{}[](),:=é😀", "Read", CALL],
+  ...[
+    "<think>",
+    "</think>",
+    "<tool_response>",
+    "```",
+    "`",
+    "\n",
+    " ",
+    '"',
+    "'",
+    "\\",
+    ..."{}[](),:=é😀",
+    "Read",
+    CALL,
+    TAGGED,
+  ],
 ];
 const soup = fc
   .array(fc.oneof(fc.constantFrom(...MARKERS), fc.string()), { maxLength: 30, size: "max" })
   .map((parts) => parts.join(""));
 
+const asJson = (content: string) => JSON.stringify({ name: "Write", arguments: { file_path: "a", content } });
+const asFields = (content: string) => JSON.stringify({ file_path: "a", content });
+const asPython = (content: string) => `Write(file_path='a', content=${JSON.stringify(content)})`;
+/** A way to write a call, and the closer that its values cannot hold. */
+const WRITES: [(content: string) => string, string?][] = [
+  [asJson],
+  [(content) => `<tool_call>${asJson(content)}</tool_call>`],
+  [(content) => `\`\`\`json\n${asJson(content)}\n\`\`\``],
+  [(content) => `Writing.\n[TOOL_CALLS]Write[ARGS]${asFields(content)}`],
+  [(content) => `<|channel|>commentary to=functions.Write<|message|>${asFields(content)}<|call|>`],
+  [(content) => `[${asPython(content)}]`],
+  [(content) => `\`\`\`tool_code\n${asPython(content)}\n\`\`\``],
+  [(content) => `<|tool_call>call:Write{file_path:<|"|>a<|"|>,content:<|"|>${content}<|"|>}<tool_call|>`, '<|"|>'],
+  [
+    (content) =>
+      `<function=Write>\n<parameter=file_path>\na\n</parameter>\n<parameter=content>\n${content}\n</parameter>\n</function>`,
+    "</parameter>",
+  ],
+];
+const writes = fc
+  .tuple(soup, fc.constantFrom(...WRITES))
+  .filter(([content, [, closer]]) => !closer || !content.includes(closer))
+  .map(([content, [form]]) => ({ content, text: form(content) }));
+
 test("a file's content arrives exactly, whatever markers it holds", () => {
-  const forms = [(call) => `<tool_call>${call}</tool_call>`, (call) => call, (call) => `\`\`\`json\n${call}\n\`\`\``];
-  const property = fc.property(soup, fc.constantFrom(...forms), (content, form) => {
-    const text = form(JSON.stringify({ name: "Write", arguments: { file_path: "a", content } }));
+  const property = fc.property(writes, ({ content, text }) => {
     expect(callsIn(understood({ text }))).toEqual([["Write", { file_path: "a", content }]]);
   });
-  fc.assert(property, SEEDED);
+  fc.assert(property, fuzzing(1000));
+});
+
+test("a call cut anywhere runs whole or not at all, and no call inside its content runs", () => {
+  const property = fc.property(writes, fc.nat(), ({ content, text }, cut) => {
+    const { calls } = understood({ text: text.slice(0, cut % text.length) });
+    for (const call of calls.filter(({ fault }) => !fault)) expect(call.arguments).toEqual({ file_path: "a", content });
+  });
+  fc.assert(property, fuzzing(1000));
 });
 
 test.each([`${TAGGED}\n`, "<tool_call>A</tool_call><tool_response>", "a\n<tool_response>\n"])(
@@ -198,7 +244,7 @@ test("calls in any mix of forms are all recovered, and the prose between them ke
       expect([reply.text, callsIn(reply)]).toEqual([prose.join("\n"), parts.map(() => READ)]);
     },
   );
-  fc.assert(property, SEEDED);
+  fc.assert(property, fuzzing(300));
 });
 
 test("tagged values keep their indentation and stay text where the schema says so", () => {
@@ -214,7 +260,7 @@ test("any mix of markers is read without an error, into calls with ids of their 
     if (calls.length > 0) expect(calls.some((call) => TOOLS.some(({ name }) => name === call.tool))).toBe(true);
     for (const call of calls.filter(({ fault }) => fault)) expect(call.arguments).toEqual({});
   });
-  fc.assert(property, { ...SEEDED, numRuns: 3000 });
+  fc.assert(property, fuzzing(3000));
 });
 
 test("a call as large as a reply may be is read whole", () => {

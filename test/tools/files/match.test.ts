@@ -6,10 +6,10 @@ import { decode } from "../../../src/workspace/encoding.ts";
 import type { Splice } from "../../../src/workspace/hunks.ts";
 import { spliceBytes } from "../../../src/workspace/splice.ts";
 import { withLineFeeds } from "../../../src/workspace/text.ts";
+import { fuzzing } from "../../support/fuzz.ts";
 
-const RUNS = { seed: 2, numRuns: 1500 };
 const textOf = (pieces: string[], maxLength: number, minLength = 0) =>
-  fc.array(fc.constantFrom(...pieces), { minLength, maxLength }).map((chosen) => chosen.join(""));
+  fc.array(fc.constantFrom(...pieces), { minLength, maxLength, size: "max" }).map((chosen) => chosen.join(""));
 const spliced = (text: string, splices: Splice[]) =>
   splices.reduceRight((rest, { from, to, text }) => rest.slice(0, from) + text + rest.slice(to), text);
 
@@ -48,7 +48,7 @@ test("however a block's indentation, blanks and numbers are miscopied, the edit 
       const bytes = await spliceBytes(Buffer.from(file(lines)), match.kind === "found" ? match.splices : []);
       expect(bytes.toString()).toBe(file(edited));
     }),
-    RUNS,
+    fuzzing(1000),
   );
 });
 
@@ -64,6 +64,7 @@ test("a match never takes more than blanks beyond what was asked for, and its pl
       (text, oldText, newText, all) => {
         const match = matchEdit(text, { oldText, newText, all });
         if (text.includes(oldText)) expect(match.kind).not.toBe("missing");
+        if (!all && text.indexOf(oldText) !== text.lastIndexOf(oldText)) expect(match.kind).toBe("ambiguous");
         let end = 0;
         for (const splice of match.kind === "found" ? match.splices : []) {
           expect(splice.from).toBeGreaterThanOrEqual(end);
@@ -75,7 +76,7 @@ test("a match never takes more than blanks beyond what was asked for, and its pl
         }
       },
     ),
-    { ...RUNS, numRuns: 10_000 },
+    fuzzing(10_000),
   );
 });
 
@@ -94,7 +95,7 @@ test("whatever bytes surround an edit, they stay", () => {
       expect(spliced(text, splices)).toBe(text.replace("<😁>", newText));
       expect(await spliceBytes(around("<😁>"), splices)).toEqual(around(newText));
     }),
-    RUNS,
+    fuzzing(1000),
   );
 });
 
@@ -117,6 +118,30 @@ test("in any encoding and with either line end, replacing every place gives what
       const bytes = await spliceBytes(saved(text), match.kind === "found" ? match.splices : []);
       expect(bytes.toString("hex")).toBe(saved(text.replaceAll(oldText, newText)).toString("hex"));
     }),
-    RUNS,
+    fuzzing(1000),
+  );
+});
+
+test("whichever lines of a block are changed, added or dropped, each line that stays keeps its bytes", () => {
+  const line = fc.record({
+    tail: fc.constantFrom("", " ", "\xe9", "\xc3\xa9", "\xf0\x9f", "\r;"),
+    end: fc.constantFrom("\n", "\r\n"),
+    fate: fc.constantFrom("stays", "stays", "changed", "dropped", "followed"),
+  });
+  return fc.assert(
+    fc.asyncProperty(fc.array(line, { minLength: 1 }), async (shapes) => {
+      const lines = shapes.map(({ tail, end, fate }, row) => ({ raw: `<${row}>${tail}${end}`, fate }));
+      const shown = (raw: string) => withLineFeeds(decode(Buffer.from(raw, "latin1")));
+      const edited = lines.map(
+        ({ raw, fate }) => ({ stays: shown(raw), changed: "new\n", dropped: "", followed: `${shown(raw)}new\n` })[fate],
+      );
+      const file = lines.map(({ raw }) => raw).join("");
+      const match = matchEdit(shown(file), { oldText: shown(file), newText: edited.join(""), all: false });
+      const bytes = await spliceBytes(Buffer.from(file, "latin1"), match.kind === "found" ? match.splices : []);
+      const kept = lines.filter(({ fate }) => fate === "stays" || fate === "followed").map(({ raw }) => raw);
+      expect(shown(bytes.toString("latin1"))).toBe(edited.join(""));
+      expect(bytes.toString("latin1").replace(/new\r?\n/g, "")).toBe(kept.join(""));
+    }),
+    fuzzing(1000),
   );
 });
