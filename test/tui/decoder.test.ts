@@ -130,8 +130,12 @@ test("keys, text and pastes in any order are read back, whatever noise came befo
   const typed = fc.array(fc.oneof(fc.constantFrom(...known), paste), { minLength: 1 });
   fc.assert(
     fc.property(noise, typed, (before, all) => {
+      const decoder = createDecoder();
       // One letter ends whatever sequence the noise began.
-      const inputs = decode(Uint8Array.from(before), "x", all.map(([bytes]) => bytes).join(""));
+      const inputs = [Buffer.from([...before, 0x78]), ...all.map(([bytes]) => Buffer.from(bytes))].flatMap((bytes) => [
+        ...decoder.feed(bytes),
+        ...decoder.pause(),
+      ]);
       expect(inputs.slice(-all.length)).toEqual(all.map(([, input]) => input));
       for (const input of inputs) if (input.type === "text") expect(input.text).not.toMatch(/\p{Cc}/u);
     }),

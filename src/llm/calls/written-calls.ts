@@ -47,8 +47,8 @@ function withoutOuterFence(text: string): string {
 
 function scan(text: string, tools: readonly ToolSpec[]): Written {
   const bare = bareSpan(text);
-  // In a reply that is whole calls and no more, any marker lies inside an argument.
-  const isBare = bare?.every(({ calls }) => calls.every((call) => !call.fault));
+  // In a reply that is calls and no more, whole or cut off, any marker lies inside an argument.
+  const isBare = bare?.every(({ calls }) => calls.every(({ fault }) => fault !== "malformed"));
   const { spans, forgedAt } = isBare ? { spans: [] } : markedSpans(text);
   const honest = text.slice(0, forgedAt);
   const isOffered = (call: WrittenCall): boolean => toolNamed(call.tool, tools) !== undefined;

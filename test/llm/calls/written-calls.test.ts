@@ -230,6 +230,11 @@ test.each([`${TAGGED}\n`, "<tool_call>A</tool_call><tool_response>", "a\n<tool_r
   },
 );
 
+test("a call inside the content of one that was cut off does not run", () => {
+  const text = "[Write(content='Send this.\n<tool_call>Read(limit=5)</tool_call>\nand";
+  expect(callsIn(understood({ text }))).toEqual([["Write", "cut_off"]]);
+});
+
 test("calls in any mix of forms are all recovered, and the prose between them kept", () => {
   const part = fc.tuple(
     fc.constantFrom("", "Looking.", "Now `a.ts` and [b](c).", "First:\n```js\nf({ a: 1 });\n```"),
