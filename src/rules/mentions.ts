@@ -1,5 +1,7 @@
 /** Finds the files and lines that an answer cites. Every repetition is bounded or anchored, so the time is linear. */
 import { unescape as decodeLink } from "node:querystring";
+import { LINES_IN_LABEL, linesAround, rangesIn, type Stretch } from "./cited-lines.ts";
+import { kindOf, MAY_BE_PATH, mayBeFile } from "./file-names.ts";
 
 export interface Mention {
   /** The path, without its lines or markup. */
@@ -13,52 +15,14 @@ export interface Mention {
 }
 
 /** A path and the stretch of the answer that it takes up. */
-interface Spot {
+interface Spot extends Stretch {
   written: string;
-  from: number;
-  to: number;
-  /** Lines that a link gives. */
-  lines?: string;
   /** It may be a command or a call's argument, whatever it looks like. */
   doubtful?: boolean;
 }
 
 /** Far more than a true answer makes. Each costs a look at the disk and a place in the result. */
 export const MOST_MENTIONS = 10_000;
-
-const SOURCE_FILE =
-  /[^./]\.(?:[cm]?[jt]sx?|pyi?|rs|go|java|kt|scala|swift|rb|php|cs|cc|cpp|cxx|hpp|lua|dart|exs?|zig|vue|svelte|sh|md|rst|toml|ya?ml|txt)$|\w{3}(?<!this|self)\.[ch]$/;
-/** These endings are members too: `res.json`, `console.log`, `node.html`. */
-const DATA_FILE = /[^./]\.(?:json[cl5]?|html?|s?css|xml|sql|csv|ini|cfg|conf|lock|log|proto|gradle|mod|[chm])$/;
-const OTHER_FILE = /(?:[\p{L}\d]{2}\.[a-z][a-z\d]{0,9}|^\.[a-z][\w.-]{3,}|^(?:[A-Z][a-z]+file|README|LICENSE))$/u;
-const ENV_FILE = /(?:^|\/)\.env(?:\.\w+)?$/;
-const PRODUCT =
-  /(?:^|\/)(?:node|vue|next|nuxt|nest|react|express|angular|ember|three|d3|chart|moment)\.js$|^llama\.cpp$/i;
-const HOST = /^(?:[\w-]+\.)+(?:com|org|net|io|dev|ai)(?:\/|$)|^[\d./]+$/;
-
-const RANGE = String.raw`L?\d{1,9}(?:[:C]\d{1,9})?(?:(?: ?[-–—] ?|\.\.| to | through )L?\d{1,9}(?:[:C]\d{1,9})?)?`;
-const RANGES = `${RANGE}(?:(?:, and |, ?| and )${RANGE}(?! ?[a-z]{3,20}s\\b)){0,20}`;
-const MARKUP = "[`*_\"'”]{0,4}";
-const SUFFIX = new RegExp(`${MARKUP}(?::|[# ](?=L)|\\((?=\\d+,\\d+\\)))(${RANGE}(?:(?<!\\(\\d+),${RANGE}){0,20})`, "y");
-/** `a.js: 3` is how a count is written too, so it must be introduced as a place, and the number must end its clause. */
-const SPACED_SUFFIX = new RegExp(
-  `(?<=(?:^|\\(|\\b(?:in|at|see) )[^\\s(]{1,200}): (${RANGE})(?=${MARKUP}(?:\\)|[.,;](?!\\d| \\S{1,200}: \\d)|\\n(?!\\S{1,200}: \\d)|$))`,
-  "iy",
-);
-const WORDS_AFTER = new RegExp(
-  `[\\s\`*_"'”,:(–—-]{1,8}(?:(?:at|on|in|around|near|from) )?${MARKUP}lines?[\\s:*\`]{1,6}(${RANGES})(?!\\d|${MARKUP} (?:of|in) \\S{0,200}[./]\\w)`,
-  "iy",
-);
-/** "In a.js, the function starts on line 3": a few plain words later, in the same clause. */
-const WORDS_LATER = new RegExp(
-  `${MARKUP},?(?: (?!(?:and|but|or|which|that|from|imports|calls|uses)\\b)${MARKUP}\\w{1,40}${MARKUP}){1,6} (?:at|on) lines? ${MARKUP}(${RANGES})(?!\\d|${MARKUP} (?:of|in) )`,
-  "y",
-);
-const WORDS_BEFORE = new RegExp(
-  `\\blines? ${MARKUP}(${RANGES})${MARKUP} (?:of|in) (?:the )?(?:file )?[\`*_"'“[]{0,4}$`,
-  "i",
-);
-const LINES_IN_LABEL = new RegExp(`(?::|#|\\blines? )(${RANGE})`, "i");
 
 const FENCED = /^[ \t]*(```|~~~)[^\n\r\u2028\u2029`]*\r?\n[\s\S]*?(?:^[ \t]*\1|$(?![\s\S]))/gm;
 /** Inside a block, only a place that opens a line or a comment is the model's own word. */
@@ -78,7 +42,6 @@ const PATH =
 const AROUND_PATH =
   /^(_{1,2}(?=.*\.[a-z]+_+\.*$)|\p{Lo}+(?=[a-z]|\.\/|\/(?:home|Users)\/)|@(?!.*\/.*\/)|-+|\.{3,}|)(.*?)[._\p{Lo}-]*$/u;
 const RUNNING_ON = /\p{Lo}(?<=(?:(?:[:#]L?|lines? )\d[\d-]{0,20}|\w\.[a-z]{1,5}).)[\p{Lo}\d]{0,400}/gu;
-const MAY_BE_PATH = /[./]|file|README|LICENSE/;
 const LONGEST_PATH = 400;
 
 /** In their order. It stops looking once it has `MOST_MENTIONS`. */
@@ -159,45 +122,10 @@ function* pathsIn(text: string): Generator<Spot> {
 }
 
 function cite(spot: Spot, answer: string): Mention[] {
-  if (!MAY_BE_PATH.test(spot.written) || HOST.test(spot.written) || !/\p{L}/u.test(spot.written)) return [];
-  const { lines, from, to } = linesAround(spot, answer);
+  if (!mayBeFile(spot.written)) return [];
+  const { lines, from, to } = spot.lines === undefined ? linesAround(spot, answer) : spot;
   const kind = kindOf(spot.written, lines !== undefined);
   if (kind === "no file") return [];
   const mention = { written: spot.written, quote: answer.slice(from, to), certain: kind === "file" && !spot.doubtful };
-  if (lines === undefined) return [mention];
-  return lines.split(/,| and /).flatMap((range) => {
-    const [line, last] = (range.replace(/[:C]\d+/g, "").match(/\d+/g) ?? []).map(Number);
-    if (line === undefined) return [];
-    return [last !== undefined && last > line ? { ...mention, line, lastLine: last } : { ...mention, line }];
-  });
-}
-
-function linesAround(spot: Spot, answer: string): Spot {
-  if (spot.lines !== undefined) return spot;
-  for (const pattern of [SUFFIX, SPACED_SUFFIX, WORDS_AFTER, WORDS_LATER]) {
-    pattern.lastIndex = spot.to;
-    const lines = pattern.exec(answer)?.[1];
-    if (lines !== undefined) return { ...spot, lines, to: pattern.lastIndex };
-  }
-  const before = WORDS_BEFORE.exec(answer.slice(Math.max(spot.from - 80, 0), spot.from));
-  return before ? { ...spot, lines: before[1], from: spot.from - before[0].length } : spot;
-}
-
-function kindOf(written: string, hasLine: boolean): "file" | "perhaps" | "no file" {
-  const nested = written.includes("/");
-  if (PRODUCT.test(written) && !hasLine && !/^[a-z.]+\/.*[a-z]/.test(written)) {
-    return /[A-Z]/.test(written) ? "no file" : "perhaps";
-  }
-  // An import specifier, a member, two names with a slash between, or a library such as Alpine.js.
-  if (
-    !hasLine &&
-    /^\.\.\/|^@|^(?:this|self)\.\w+\.|\.[a-z]+\/|^[A-Z][a-z]+\.js$|^\.[^/]*$/.test(written) &&
-    /\.[a-z]{1,4}$/.test(written)
-  ) {
-    return nested || OTHER_FILE.test(written) ? "perhaps" : "no file";
-  }
-  if (SOURCE_FILE.test(written) || (hasLine && ENV_FILE.test(written))) return "file";
-  if (DATA_FILE.test(written)) return hasLine || written.indexOf("/") > 0 ? "file" : "perhaps";
-  if (nested) return hasLine && OTHER_FILE.test(written) ? "file" : "perhaps";
-  return OTHER_FILE.test(written) ? "perhaps" : "no file";
+  return lines === undefined ? [mention] : rangesIn(lines).map((range) => ({ ...mention, ...range }));
 }
