@@ -5,13 +5,15 @@ import { closeSync, constants, mkdtempSync, openSync, readSync, rmSync } from "n
 import { Socket } from "node:net";
 import { constants as osConstants, tmpdir } from "node:os";
 import { join } from "node:path";
+import { StringDecoder } from "node:string_decoder";
 import { promisify } from "node:util";
 
 export interface Launch {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
-  onOutput(bytes: Buffer): void;
+  /** Its output is read as UTF-8. */
+  onOutput(text: string): void;
 }
 
 export interface Exit {
@@ -38,7 +40,9 @@ const MOST_CHUNKS_LEFT = 16;
 export async function spawnPiped({ argv: [program = "", ...args], cwd, env, onOutput }: Launch): Promise<Child> {
   const { reader, writer, note } = await openChannels();
   const output = new Socket({ fd: reader, readable: true, writable: false });
-  output.on("data", onOutput).on("error", () => output.destroy());
+  const decoder = new StringDecoder();
+  const take = (bytes: Buffer): void => onOutput(decoder.write(bytes));
+  output.on("data", take).on("error", () => output.destroy());
   // A child left in the background may hold the pipe open for ever.
   output.unref();
   try {
@@ -51,7 +55,8 @@ export async function spawnPiped({ argv: [program = "", ...args], cwd, env, onOu
     });
     if (child.pid === undefined) throw (await once(child, "error"))[0];
     const exited = once(child, "exit").then(([code, signal]): Exit => {
-      if (!output.destroyed) drain(reader, onOutput);
+      if (!output.destroyed) drain(reader, take);
+      onOutput(decoder.end());
       return { code: code ?? 128 + osConstants.signals[signal as NodeJS.Signals], note: takeNote(note) };
     });
     return { pid: child.pid, exited };
@@ -77,13 +82,13 @@ async function openChannels(): Promise<{ reader: number; writer: number; note: n
   }
 }
 
-function drain(reader: number, onOutput: (bytes: Buffer) => void): void {
+function drain(reader: number, take: (bytes: Buffer) => void): void {
   for (let chunks = 0; chunks < MOST_CHUNKS_LEFT; chunks++) {
     const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     try {
       const length = readSync(reader, chunk);
       if (length === 0) return;
-      onOutput(chunk.subarray(0, length));
+      take(chunk.subarray(0, length));
     } catch {
       // EAGAIN: the pipe is empty, and someone still has it open.
       return;

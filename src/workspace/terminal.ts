@@ -28,7 +28,7 @@ export async function spawnOnTerminal(launch: Launch, size: TerminalSize): Promi
   let running = true;
   let undrawn = 0;
   child.onData((text) => {
-    launch.onOutput(Buffer.from(text));
+    launch.onOutput(text);
     undrawn += text.length;
     if (undrawn > MOST_UNDRAWN) child.pause();
     display.write(text, () => {

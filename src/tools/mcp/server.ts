@@ -4,7 +4,6 @@ import { gist } from "../../domain/excerpt.ts";
 import { redact } from "../../domain/secrets.ts";
 import type { Settings } from "../../domain/settings.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { printable } from "../../protocol/printable.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import type { Address } from "./config.ts";
 import { type CallOptions, connect } from "./connection.ts";
@@ -51,7 +50,7 @@ export class Server {
   /** In the server's own words, made safe to show. */
   get trouble(): string {
     const { trouble = "it was stopped" } = this.#actor.getSnapshot().context;
-    return gist(printable(redact(trouble, this.#secrets)), LONGEST_TROUBLE).replace(/\.$/, "");
+    return gist(redact(trouble, this.#secrets), LONGEST_TROUBLE).replace(/\.$/, "");
   }
 
   /** Does nothing unless it has died or failed. */

@@ -9,6 +9,7 @@ import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/s
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { LIMITS } from "../../protocol/limits.ts";
+import { decode } from "../../workspace/encoding.ts";
 import { MARK_VARIABLE, Reaper } from "../../workspace/reaper.ts";
 import type { LocalAddress } from "./config.ts";
 
@@ -37,7 +38,7 @@ export class StdioTransport implements Transport {
   async start(): Promise<void> {
     const { command, cwd, env, envFile } = this.#address;
     if (!existsSync(cwd)) throw new Error(`its folder ${cwd} does not exist`);
-    const fromFile = envFile ? parseEnv(readFileSync(envFile, "utf8")) : {};
+    const fromFile = envFile ? parseEnv(decode(readFileSync(envFile))) : {};
     const mark = { [MARK_VARIABLE]: this.#reaper.newMark() };
     const options = { cwd, env: { ...this.#inherited, ...fromFile, ...env, ...mark }, detached: true };
     const child = spawn(...commandLine(this.#address), options);

@@ -1,12 +1,12 @@
 /** One running command: its shell, its log, and the chart that ends it. */
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Actor, createActor, waitFor } from "xstate";
 import type { Settings } from "../../domain/settings.ts";
 import { messageOf, TurnstileError } from "../../protocol/errors.ts";
+import { ProcessGroup } from "../../workspace/process-group.ts";
 import { MARK_VARIABLE, type Reaper } from "../../workspace/reaper.ts";
 import { type Child, type Exit, type Launch, NOTE_FD, spawnPiped } from "../../workspace/spawn.ts";
 import { spawnOnTerminal, type Terminal, type TerminalSize } from "../../workspace/terminal.ts";
-import { LogWriter } from "./log.ts";
+import { LogWriter } from "./log-writer.ts";
 import { taskChart } from "./task-chart.ts";
 
 export interface JobRequest {
@@ -63,7 +63,7 @@ export class Job {
       argv: [...request.sandbox, "bash", "--norc", "-c", PRELUDE, "bash", request.command],
       cwd: request.folder,
       env: { ...inherited, ...UNATTENDED, PWD: request.folder, [MARK_VARIABLE]: mark },
-      onOutput: (bytes) => logging(() => log.write(bytes)),
+      onOutput: (text) => logging(() => log.write(text)),
     };
     const child = await (request.tty ? spawnOnTerminal(launch, request.tty) : spawnPiped(launch)).catch(explain);
     const exited = child.exited.finally(() => logging(() => log.flush()));
@@ -119,28 +119,4 @@ function explain(error: NodeJS.ErrnoException): never {
   }
   const remedy = error.code === "ENOENT" && error.path === "bash" ? " Install bash, or put it on the PATH." : "";
   throw new TurnstileError("failed", `The command could not be started: ${error.message}.${remedy}`);
-}
-
-class ProcessGroup {
-  readonly #id: number;
-  /** From then on its number may be a stranger's. */
-  #empty = false;
-
-  constructor(id: number) {
-    this.#id = id;
-  }
-
-  /** Whether anyone was there to receive it. */
-  signal(name: NodeJS.Signals | 0): boolean {
-    try {
-      return !this.#empty && process.kill(-this.#id, name);
-    } catch {
-      return false;
-    }
-  }
-
-  async emptied({ everyMs, ...timer }: { everyMs: number; ref?: boolean; signal?: AbortSignal }): Promise<void> {
-    while (this.signal(0)) await sleep(everyMs, undefined, timer);
-    this.#empty = true;
-  }
 }

@@ -1,68 +1,11 @@
-/** A command's output on disk. Nothing of it is kept in memory, and no provider key is written. */
-import {
-  closeSync,
-  createReadStream,
-  existsSync,
-  fstatSync,
-  linkSync,
-  openSync,
-  readSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { redact } from "../../domain/secrets.ts";
+/** Reads parts of a command's log, however large it is. */
+import { closeSync, createReadStream, existsSync, fstatSync, linkSync, openSync, readSync, rmSync } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
 import { printable } from "../../protocol/printable.ts";
 
 const NEWLINE = 10;
 
-export class LogWriter {
-  /** How many bytes have been written. */
-  size = 0;
-  readonly #path: string;
-  /** In Latin-1, so that output which is not UTF-8 passes through unharmed. */
-  readonly #secrets: string[];
-  /** The end of the output so far, when a secret starts that way. */
-  #held: Buffer = Buffer.alloc(0);
-
-  constructor(path: string, secrets: readonly string[]) {
-    this.#path = path;
-    this.#secrets = secrets.map((secret) => Buffer.from(secret).toString("latin1")).filter(isRedacted);
-    writeFileSync(path, "", { mode: 0o600 });
-  }
-
-  write(chunk: Buffer): void {
-    let bytes = this.#held.length > 0 ? Buffer.concat([this.#held, chunk]) : chunk;
-    if (this.#secrets.some((secret) => bytes.includes(secret, 0, "latin1"))) {
-      bytes = Buffer.from(redact(bytes.toString("latin1"), this.#secrets), "latin1");
-    }
-    const safe = bytes.length - Math.max(0, ...this.#secrets.map((secret) => overlap(bytes, secret)));
-    this.#held = Buffer.from(bytes.subarray(safe));
-    this.#append(bytes.subarray(0, safe));
-  }
-
-  flush(): void {
-    this.#append(this.#held);
-    this.#held = Buffer.alloc(0);
-  }
-
-  /** No descriptor is kept, since a child left in the background may write at any time, or never again. */
-  #append(bytes: Buffer): void {
-    if (bytes.length === 0) return;
-    writeFileSync(this.#path, bytes, { flag: "a" });
-    this.size += bytes.length;
-  }
-}
-
-function isRedacted(secret: string): boolean {
-  return redact(secret, [secret]) !== secret;
-}
-
-/** How many of the last bytes are the start of the secret. */
-function overlap(bytes: Buffer, secret: string): number {
-  const tail = bytes.toString("latin1", Math.max(0, bytes.length - secret.length));
-  for (let at = 0; at < tail.length; at++) if (secret.startsWith(tail.slice(at))) return tail.length - at;
-  return 0;
-}
+const startsCharacter = (byte: number): boolean => byte >> 6 !== 0b10;
 
 /** Gives a log a second name. Returns the name that can be used, which is the first on a disk without hard links. */
 export function alias(path: string, name: string): string {
@@ -75,8 +18,9 @@ export function alias(path: string, name: string): string {
   }
 }
 
+/** A last character that is not whole is left out. */
 export function readable(bytes: Buffer): string {
-  return printable(bytes.toString().replace(/\r+\n?/g, "\n"));
+  return printable(new StringDecoder().write(bytes).replace(/\r+\n?/g, "\n"));
 }
 
 export function readRange(path: string, from: number, length: number): { bytes: Buffer; size: number } {
@@ -102,14 +46,9 @@ export function excerpt(path: string, room: number, notice: (cut: number, shown?
   const lastBreak = start.lastIndexOf(NEWLINE);
   const firstBreak = end.indexOf(NEWLINE);
   const head = lastBreak > start.length / 2 ? start.subarray(0, lastBreak) : start;
-  const tail = firstBreak >= 0 && firstBreak < end.length / 2 ? end.subarray(firstBreak + 1) : end;
-  // A cut may fall inside a character.
-  const [first, last] = [
-    readable(head).replace(/\uFFFD$/, ""),
-    readable(tail)
-      .replace(/^\uFFFD+/, "")
-      .trimEnd(),
-  ];
+  const startsLine = firstBreak >= 0 && firstBreak < end.length / 2;
+  const tail = end.subarray(startsLine ? firstBreak + 1 : end.findIndex(startsCharacter));
+  const [first, last] = [readable(head), readable(tail).trimEnd()];
   return `${first}\n${notice(size - head.length - tail.length, first + last)}\n${last}`;
 }
 

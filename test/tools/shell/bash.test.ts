@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { join } from "node:path";
 import { build } from "esbuild";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { LogWriter } from "../../../src/tools/shell/log.ts";
+import { LogWriter } from "../../../src/tools/shell/log-writer.ts";
 import { scratch, testContext, writeFiles } from "../../support/settings.ts";
 import { isAlive, PATIENCE, session } from "./session.ts";
 
@@ -69,6 +69,13 @@ describe("a command", () => {
     expect((await bash("for i in $(seq 2000); do printf 日本; done", { room: 502 })).text).not.toContain("\uFFFD");
   });
 
+  test("has its output read as UTF-8, within the room whatever the bytes", async () => {
+    const { bash } = session();
+    expect((await bash(String.raw`printf '\346\227'; sleep 0.1; printf '\245 \351'`)).text).toBe("日 \uFFFD");
+    const { text } = await bash(String.raw`for i in $(seq 900); do printf '\351'; done`, { room: 1000 });
+    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1000);
+  });
+
   test("shows its output while it runs", async () => {
     const { bash, settings } = session();
     const report = (text: string) => text.includes("waiting") && writeFiles(settings.workspace, { go: "" });
@@ -91,14 +98,14 @@ describe("a provider's key", () => {
     expect(readFileSync(join(folder, "tasks/1.log"), "utf8")).toBe("[]\n[redacted]");
   });
 
-  test("is kept out of the log wherever the output is split, and no other byte changes", () => {
+  test("is kept out of the log wherever the output is split, and nothing else changes", () => {
     const path = join(scratch(), "log");
-    const bytes = Buffer.from(`\xe9 ${key} sk-01`, "latin1");
-    for (let at = 0; at <= bytes.length; at++) {
+    const text = `é ${key} sk-01`;
+    for (let at = 0; at <= text.length; at++) {
       const log = new LogWriter(path, [key]);
-      for (const chunk of [bytes.subarray(0, at), bytes.subarray(at)]) log.write(chunk);
+      for (const chunk of [text.slice(0, at), text.slice(at)]) log.write(chunk);
       log.flush();
-      expect(readFileSync(path, "latin1")).toBe("\xe9 [redacted] sk-01");
+      expect(readFileSync(path, "utf8")).toBe("é [redacted] sk-01");
     }
   });
 });
