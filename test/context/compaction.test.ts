@@ -34,9 +34,7 @@ const history = fc.array(
   { minLength: 2, maxLength: 5 },
 );
 
-test("for any history and window, each request is valid and fits, and what left it comes back exactly", {
-  timeout: 240_000,
-}, async () => {
+test("for any history and window, each request is valid and fits, and what left it comes back exactly", async () => {
   let compactions = 0;
   const property = fc.asyncProperty(fc.integer({ min: 4096, max: 20_000 }), history, async (window, turns) => {
     const core = await createCore(

@@ -4,13 +4,11 @@ import { expect, test } from "vitest";
 import { tinyGguf } from "../support/tiny-gguf.ts";
 import { createWorld } from "../support/world.ts";
 
-test("a local session goes through several compactions, with a new process for each turn", {
-  timeout: 240_000,
-}, async () => {
+test("a local session goes through several compactions, with a new process for each turn", async () => {
   const t = await createWorld();
   const model = join(t.outside, "tiny.gguf");
   t.files({ [model]: tinyGguf({ ctx: 8192 }), "notes.txt": "a line of the garden's notes\n".repeat(40) });
-  const local = { backend: "gguf", model, base_url: undefined, api_key: undefined, threads: 1 };
+  const local = { backend: "gguf", model, base_url: undefined, api_key: undefined, threads: 1, gpu_layers: 0 };
   t.configure({ ...local, context_tokens: 8192, max_output_tokens: 16 });
 
   let compactions = 0;

@@ -22,9 +22,7 @@ async function eventfulSession() {
   return { core, session: client.session };
 }
 
-test("a ledger cut after any entry opens valid, resumes only a waiting approval, and runs nothing again", {
-  timeout: 240_000,
-}, async () => {
+test("a ledger cut after any entry opens valid, resumes only a waiting approval, and runs nothing again", async () => {
   const { core, session } = await eventfulSession();
   const store = openStore(core.world.state);
   const whole = store.open(session);

@@ -37,9 +37,7 @@ const turn = fc.record({
   meddling: fc.record({ at: fc.nat(60), method: fc.constantFrom("turn.cancel", "turn.steer") }),
 });
 
-test("whatever the model and the user do, every turn ends, every call gets one result, and nothing changes unapproved", {
-  timeout: 240_000,
-}, async () => {
+test("whatever the model and the user do, every turn ends, every call gets one result, and nothing changes unapproved", async () => {
   const property = fc.asyncProperty(
     fc.constantFrom("strict", "guided", "off"),
     fc.array(turn, { minLength: 1, maxLength: 4 }),

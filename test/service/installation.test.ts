@@ -80,7 +80,7 @@ test("npm installs it from a git URL, and update brings each newer commit from t
   await run(join(prefix, "bin/turnstile"), "update");
   expect(JSON.parse(read("package.json")).version).toBe("2.0.0");
   expect(read("installed-from")).toContain(`git+file://${source}`);
-}, 180_000);
+});
 
 test("a clone is not updated", async () => {
   const t = await serviceWorld();

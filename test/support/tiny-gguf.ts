@@ -100,7 +100,8 @@ export function tinyGguf(options: TinyOptions = {}) {
     template = CHAT_TEMPLATE,
     habits = options.eager ? EAGER : undefined,
   } = options;
-  const [layers, heads, kvHeads, ff] = [2, 4, 2, 128];
+  // A long prompt's cost is attention, which is paid for each layer and head.
+  const [layers, heads, kvHeads, ff] = [1, 1, 1, 32];
   let extra = 0; // GPT-2's byte-to-printable-character table
   const bytes = Array.from({ length: 256 }, (_, b) =>
     String.fromCodePoint((b >= 33 && b <= 126) || (b >= 161 && b !== 173) ? b : 256 + extra++),

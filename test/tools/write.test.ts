@@ -1,11 +1,21 @@
-import * as fs from "node:fs";
-import { expect, test, vi } from "vitest";
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { expect, onTestFinished, test, vi } from "vitest";
 import type { Tool } from "../../src/domain/tool.ts";
 import { writeTool as typedTool } from "../../src/tools/write.ts";
 import { workspaceWith } from "../support/files.ts";
 
-vi.mock("node:fs", { spy: true });
 const writeTool = typedTool as Tool;
+
+function spyOnFs(name: "fsyncSync" | "renameSync") {
+  const spy = vi.spyOn(fs, name);
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+  return spy;
+}
 
 test("a new file gets its folders and its content as given, and counts as wholly seen", async () => {
   const { call, plan, read } = workspaceWith({});
@@ -74,7 +84,7 @@ test("folders, binary files and files over the limit are refused", async () => {
 
 test("a full disk leaves the file as it was, and nothing beside it", async () => {
   const { call, read, path } = workspaceWith({ f: "a" });
-  vi.mocked(fs.fsyncSync).mockImplementationOnce(() => {
+  spyOnFs("fsyncSync").mockImplementationOnce(() => {
     throw new Error("no space left on device");
   });
   await expect(call(writeTool, { file_path: "f", content: "b" })).rejects.toThrow("Could not change f: no space left");
@@ -84,10 +94,11 @@ test("a full disk leaves the file as it was, and nothing beside it", async () =>
 test("after a crash a write is found applied, not applied or in conflict, and its draft is cleared away", async () => {
   const { plan, write, path, context } = workspaceWith({ f: "a" });
   const planned = await plan(writeTool, { file_path: "f", content: "b" });
+  const renames = spyOnFs("renameSync");
   await writeTool.run(planned, context);
   expect(await writeTool.recover?.(planned, context)).toMatchObject({ ok: true, changes: [{ path: "f" }] });
 
-  const draft = vi.mocked(fs.renameSync).mock.lastCall?.[0] as string;
+  const draft = renames.mock.lastCall?.[0] as string;
   fs.writeFileSync(draft, "half");
   write({ f: "a" });
   expect(await writeTool.recover?.(planned, context)).toMatchObject({ ok: false, summary: "not applied" });

@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { readdirSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { Message, ModelReply, ModelRequest } from "../../../src/domain/model.ts";
 import type { GgufProfile } from "../../../src/domain/settings.ts";
@@ -197,21 +198,19 @@ describe("a bad model is named, with the remedy", () => {
     ["crashing", crashing, /tiny\.gguf cannot be run.*download it again/s],
   ])("when it is %s", async (_, bytes, message) => {
     const { open, options } = machine(bytes);
-    const model = open();
-    await model.warm(request([]), options());
     const fault = { kind: "fatal" };
-    await expect(model.count(request([LONG]), options())).rejects.toMatchObject({
+    await expect(open().count(request([LONG]), options())).rejects.toMatchObject({
       fault,
       message: expect.stringMatching(message),
     });
     expect(workersOf(process.pid)).toEqual([]);
   });
 
-  test("when it is not downloaded", async () => {
+  test("when it is not downloaded, by the first request and not by the warming before it", async () => {
     const { open, options } = machine(null, { model: "hf:a/b:Q8_0" });
-    await expect(open().count(request([LONG]), options())).rejects.toThrow(
-      /--pull.*turnstile models pull hf:a\/b:Q8_0/,
-    );
+    const model = open();
+    await model.warm(request([]), options());
+    await expect(model.count(request([LONG]), options())).rejects.toThrow(/--pull.*turnstile models pull hf:a\/b:Q8_0/);
   });
 });
 
@@ -229,7 +228,7 @@ test("a worker that is killed fails its request, and the next one starts another
 
 test("the worker dies with its parent", async () => {
   const { path } = machine(SAYS_HELLO);
-  const worker = new URL("../../../dist/gguf-worker.js", import.meta.url).pathname;
+  const worker = fileURLToPath(new URL("../../../dist/gguf-worker.js", import.meta.url));
   const order = { type: "load", options: { path, home: path, window: 512, profile: { threads: 1, gpuLayers: 0 } } };
   const script = `const child = require("child_process").fork(${JSON.stringify(worker)}, { execArgv: [], detached: true });
     child.on("message", ({ type }) => type === "done" && process.kill(process.pid, "SIGKILL"));

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -29,9 +30,12 @@ function relay(client: Socket, port: number) {
 async function secured(status: string | null = "200 OK") {
   const t = await createWorld();
   const [key, cert] = [join(t.root, "key.pem"), join(t.root, "cert.pem")];
-  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext";
+  t.files({
+    [key]: generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "pkcs8", format: "pem" }),
+  });
+  const request = "req -new -x509 -sha256 -subj /CN=test -addext";
   const names = "subjectAltName=DNS:model.example.test,IP:127.0.0.1";
-  execFileSync("openssl", [...request.split(" "), names, "-keyout", key, "-out", cert], { stdio: "pipe" });
+  execFileSync("openssl", [...request.split(" "), names, "-key", key, "-out", cert], { stdio: "pipe" });
   const identity = { key: readFileSync(key), cert: readFileSync(cert) };
   const port = await listen(createTlsServer(identity, (client) => relay(client, Number(new URL(t.provider.url).port))));
 
