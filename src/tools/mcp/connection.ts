@@ -34,7 +34,7 @@ const MOST_RENEWALS = 10;
 const PING_MS = 5000;
 const FAREWELL_MS = 500;
 /** The chart holds the deadline for starting, so the SDK's own is put out of its way. */
-const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
+const NO_TIMEOUT = 2 ** 31 - 1;
 
 /** Rejects with a reason that completes "It did not start: …". Aborting ends whatever was started. */
 export async function connect(
@@ -69,9 +69,9 @@ async function open(transport: Transport, signal: AbortSignal): Promise<Connecti
   const abandon = (): void => void transport.close();
   signal.addEventListener("abort", abandon);
   try {
-    await client.connect(transport, NO_TIMEOUT);
+    await client.connect(transport, { timeout: NO_TIMEOUT });
     const list = new ToolList(client);
-    await list.follow(NO_TIMEOUT.timeout);
+    await list.follow(NO_TIMEOUT);
     return connectionOver(client, transport, list);
   } catch (cause) {
     const reason = epitaphOf(transport) ?? explain(cause);

@@ -2,6 +2,7 @@
  * Reads a SKILL.md. Much published front matter is not valid YAML, or not meant as YAML reads it (`Use for: x`,
  * `ticket #12`), so each field is read alone, and only a quoted value goes to the YAML parser.
  */
+import { printable } from "../../protocol/printable.ts";
 import { splitLines } from "../../workspace/text.ts";
 
 export interface SkillText {
@@ -19,7 +20,7 @@ const FIELD = /^["']?([\w-]+)["']?\s*:(.*)$/;
 
 /** Throws what is wrong, in words that follow the file's path. */
 export async function readSkillText(text: string): Promise<SkillText> {
-  const lines = splitLines(text.replace(/\r(?!\n)/g, "\n"));
+  const lines = splitLines(printable(text.replace(/\r(?!\n)/g, "\n")));
   const opening = lines.findIndex((line) => line.trim() !== "" && !/^<!--.*-->\s*$/.test(line));
   if (!FENCE.test(lines[opening]?.trim() ?? "")) throw new Error("does not start with front matter between --- lines");
   const closing = lines.findIndex((line, at) => at > opening && FENCE.test(line));

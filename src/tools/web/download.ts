@@ -81,5 +81,5 @@ export function textOf(got: Download): string | undefined {
   const type = mediaTypeOf(got);
   if (type === PDF || (!type.startsWith("text/") && isBinary(got.bytes))) return undefined;
   const charset = /charset=["']?([\w.:-]+)/.exec(got.contentType)?.[1];
-  return decodeBuffer(got.bytes, { transportLayerEncodingLabel: charset, defaultEncoding: "utf8" });
+  return decodeBuffer(got.bytes, { transportLayerEncodingLabel: charset, defaultEncoding: "UTF-8" });
 }

@@ -105,6 +105,7 @@ test("a page that is too tangled to parse still gives its words", () => {
 test.for([
   ["the header", "text/html; charset=ISO-8859-1", iconv.encode("<p>café “€”", "win1252"), "café “€”"],
   ["a meta tag", "text/html", iconv.encode('<meta charset="Shift_JIS"><p>日本語', "shiftjis"), "日本語"],
+  ["an old site's header", "text/html; charset=iso-2022-jp", Buffer.from("<p>\x1b$BF|K\\\x1b(B"), "日本"],
   ["a BOM", "text/plain", iconv.encode("naïve", "utf16le", { addBOM: true }), "naïve"],
   ["nothing", "application/json", Buffer.from('{"a":"<b>é"}'), '{"a":"<b>é"}'],
 ] as const)("text is decoded when %s names its encoding", async ([, type, bytes, text]) => {
