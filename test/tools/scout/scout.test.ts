@@ -198,7 +198,7 @@ test("any question gives the same text twice, within the room as JSON, and recor
     expect((await ask(question, room)).text).toBe(text);
   });
   await fc.assert(property, { seed: 1, numRuns: 30 });
-}, 60_000);
+});
 
 test("a name that the question spells out in words comes first", async () => {
   const { ask } = scoutIn({
