@@ -6,18 +6,20 @@ const asked = process.argv.slice(2).filter((argument) => !argument.startsWith("-
 const wants = (name) => asked.length === 0 || asked.includes(name);
 
 for (const part of ["tuning", "held-out"].filter(wants)) {
-  const kinds = {};
+  const rows = {};
+  const all = {};
   for (const question of questionsOf(part)) {
-    const { shown, first } = await judge(question);
-    kinds[question.kind] ??= { questions: 0, shown: 0, "in the first file": 0 };
-    kinds[question.kind].questions += 1;
-    kinds[question.kind].shown += Number(shown);
-    kinds[question.kind]["in the first file"] += Number(first);
+    const { shown, file, line, lead } = await judge(question);
+    const marks = { questions: true, shown, "first lead: right file": file, "first lead: right line": line };
+    rows[question.kind] ??= {};
+    for (const row of [rows[question.kind], all]) {
+      for (const [column, mark] of Object.entries(marks)) row[column] = (row[column] ?? 0) + Number(mark);
+    }
     // Whoever studies the held-out misses has begun to tune on them.
-    if (!shown && part === "tuning" && process.argv.includes("--misses"))
-      console.log(question.package, question.question);
+    if (!(shown && line) && part === "tuning" && process.argv.includes("--misses"))
+      console.log(question.package, question.question, shown ? "shown" : "not shown", `${lead?.path}:${lead?.line}`);
   }
   console.log(part);
-  console.table(kinds);
+  console.table({ ...rows, all });
 }
 if (wants("speed")) console.table(await speedRows());

@@ -11,14 +11,23 @@ export function questionsOf(part) {
   return lines.map((line) => JSON.parse(line));
 }
 
-/** One answer is enough, but all its lines must be shown. `first` says that its file leads the evidence too. */
-export async function judge({ package: spec, question, answers }) {
-  const { evidence } = await scout(corpus(spec), question);
-  const shows = ({ path, lines: ranges }) =>
-    answers.some(
-      ({ file, lines }) =>
-        file === path && lines.every((line) => ranges.some(([from, to]) => from <= line && line <= to)),
-    );
-  const place = evidence.sightings.findIndex(shows);
-  return { shown: place >= 0, first: place === 0, sightings: evidence.sightings };
+/** A question in plain words is also answered by the lines next to those that were labelled. */
+const SLACK = { prose: 2, behaviour: 2 };
+
+/** One answer is enough. All its lines must be `shown`; the first lead may be in its `file`, and on a `line` that it spans. */
+export function verdictOn({ sightings, found: [lead] }, { kind, answers }) {
+  const isShown = (file, line) =>
+    sightings.some(({ path, lines }) => path === file && lines.some(([from, to]) => from <= line && line <= to));
+  const inFile = answers.filter(({ file }) => file === lead?.path);
+  const slack = SLACK[kind] ?? 0;
+  return {
+    shown: answers.some(({ file, lines }) => lines.every((line) => isShown(file, line))),
+    file: inFile.length > 0,
+    line: inFile.some(({ lines }) => lines[0] - slack <= lead.line && lead.line <= lines.at(-1) + slack),
+  };
+}
+
+export async function judge(question) {
+  const { evidence } = await scout(corpus(question.package), question.question);
+  return { ...verdictOn(evidence, question), lead: evidence.found[0] };
 }
