@@ -1,5 +1,5 @@
 /** Cuts a file into definitions with their doc comments, by indentation, and what lies between them into blocks. */
-import { nameDefinedBy } from "./definitions.ts";
+import { nameDefinedBy, nameSetBy } from "./definitions.ts";
 
 /** Lines count from 0, and `to` is the last. */
 export interface Chunk {
@@ -10,6 +10,8 @@ export interface Chunk {
   name?: string;
   /** The class or function that it is written in. */
   parent?: Chunk;
+  /** It only gives a value to a name: a field, a key or a local variable. */
+  isSetting?: boolean;
 }
 
 const COMMENT = /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|$)|--\s)/;
@@ -21,8 +23,13 @@ const SHORTEST_BLOCK = 8;
 const LONGEST_BLOCK = 40;
 const LONGEST_HEADER = 12;
 
-export function chunksOf(lines: readonly string[], comments: readonly boolean[]): Chunk[] {
-  const definitions = definitionsIn(lines, comments);
+/** A setting is a chunk of its own only on the lines in `settingsAt`. */
+export function chunksOf(
+  lines: readonly string[],
+  comments: readonly boolean[],
+  settingsAt: ReadonlySet<number> = new Set(),
+): Chunk[] {
+  const definitions = definitionsIn(lines, comments, settingsAt);
   const blocks: Chunk[] = [];
   let next = 0;
   for (const { from, to } of [...definitions, { from: lines.length, to: lines.length }]) {
@@ -52,15 +59,35 @@ export function commentsIn(lines: readonly string[]): boolean[] {
   });
 }
 
-function definitionsIn(lines: readonly string[], comments: readonly boolean[]): Chunk[] {
+/** The lines with words in the comment above a definition, and in the docstring under its header. */
+export function docOf(
+  { from, to, head, name }: Chunk,
+  lines: readonly string[],
+  comments: readonly boolean[],
+): number[] {
+  if (name === undefined) return [];
+  const doc = Array.from({ length: head - from }, (_, offset) => from + offset);
+  let at = head;
+  while (at < Math.min(to, head + 3 * LONGEST_HEADER) && /[(,]$/.test(lines[at] ?? "")) at += 1;
+  if (lines[at + 1]?.includes('"""')) for (at += 1; at <= to && comments[at]; at += 1) doc.push(at);
+  return doc.filter((line) => comments[line] && /\w/.test(lines[line] ?? ""));
+}
+
+function definitionsIn(
+  lines: readonly string[],
+  comments: readonly boolean[],
+  settingsAt: ReadonlySet<number>,
+): Chunk[] {
   const definitions: Chunk[] = [];
   lines.forEach((line, head) => {
     if (comments[head]) return;
-    const name = nameDefinedBy(line, () => lines.slice(head + 1, head + LONGEST_HEADER).join("\n"));
+    const defined = nameDefinedBy(line, () => lines.slice(head + 1, head + LONGEST_HEADER).join("\n"));
+    const name = defined ?? (settingsAt.has(head) ? nameSetBy(line, lines[head + 1] ?? "") : undefined);
     if (name === undefined) return;
     let parent = definitions.at(-1);
     while (parent && parent.to < head) parent = parent.parent;
-    definitions.push({ from: startOf(head, lines, comments), to: endOf(head, lines, comments), head, name, parent });
+    const [from, to] = [startOf(head, lines, comments), endOf(head, lines, comments)];
+    definitions.push({ from, to, head, name, parent, isSetting: defined === undefined });
   });
   return definitions;
 }

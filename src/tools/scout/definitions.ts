@@ -23,13 +23,20 @@ const SHAPES = [
 const SHAPES_AT_MARGIN = [
   String.raw`^(?:export |pub(?:\(\w+\))? )?(?:const|let|var|static(?= (?:mut )?\w+:)|val) (?:mut )?${NAME}(?= *[:=;]| [\w*[\].]+(?: =|$))(?!.*\brequire\()`,
   String.raw`^(?:(?:module\.)?exports\.)?${NAME}(?:: [^=]+)? = (?!\1;?$)`,
+  String.raw`^(?:export |readonly )?([A-Z][A-Z\d_]+)=`,
 ].map((shape) => new RegExp(shape));
+
+/** A constant, a field, a variable or a key of a config file, and C++'s `size(4),`. */
+const SETTING =
+  /^\s*(?!return |case )(?:[\w<>[\]:*&,@.-]+ +){0,6}?(?:\w+\.)*["'@$]?([A-Za-z_][\w-]*)["']?(?:(?:: [^=]+| \w+)? *:?=(?![=>])|:(?!:)|\((?=\d.*\),?$)) *(.*)/;
 
 /** Types, then a name and its parenthesis: a method, or a function of the C family, if a body follows. */
 const HEADER = new RegExp(String.raw`^(?:[\w$:<>,.?*&@[\] ]*[ *&:])?[~#]?${NAME}(?:<[^()]*>)? ?\(`);
 const STATEMENT =
   /^(?:if|elif|else|for|foreach|while|switch|catch|try|return|new|throw|await|case|go|defer|func|function|yield)\b|^(?:match|with|synchronized|using|lock) \(?|^[,:.]/;
-const BODY_FOLLOWS = /^\s*(?:(?::|->|const|noexcept|override|final|throws)[^;]*?)?\{/;
+/** On a later line, `const` would open the next statement. */
+const BODY_FOLLOWS = /^(?:\s*|(?: ?(?:const|noexcept|override|final)|\s*(?::|->|throws))[^;]*?)\{/;
+export const LITERAL = /(?<![\w[])\d|["'`]|\b(?:true|false)\b/i;
 const LONGEST_LINE = 240;
 
 /** `following` gives the next few lines, where a header's parameters may end. */
@@ -41,6 +48,12 @@ export function nameDefinedBy(line: string, following: () => string = () => ""):
   const header = HEADER.exec(text);
   if (!header) return undefined;
   return BODY_FOLLOWS.test(afterParameters(`${text.slice(header[0].length)}\n${following()}`)) ? header[1] : undefined;
+}
+
+/** The name that a line gives a value to, if that value is written out: there, or on the `next` line. */
+export function nameSetBy(line: string, next: string): string | undefined {
+  const [, name, value] = SETTING.exec(line.slice(0, LONGEST_LINE)) ?? [];
+  return name !== undefined && LITERAL.test(value || next) ? name : undefined;
 }
 
 function firstName(shapes: readonly RegExp[], text: string): string | undefined {

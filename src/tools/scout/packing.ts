@@ -4,6 +4,7 @@ import { head } from "../../domain/excerpt.ts";
 import type { LineRange, Sighting } from "../../domain/files.ts";
 import { numberLine } from "../../workspace/text.ts";
 import { hashOf } from "../../workspace/version.ts";
+import type { Chunk } from "./chunks.ts";
 import type { Passage } from "./ranking.ts";
 
 export interface Packed {
@@ -21,10 +22,13 @@ const SHARES = [0.35, 0.22, 0.13] as const;
 const GLIMPSE_SHARE = 0.08;
 /** With less room than this, a passage would be a scrap. */
 const SMALLEST_PASSAGE = 200;
-const OPENING_LINES = 6;
+const OPENING_LINES = 3;
 const SHORT_FILE = 30;
 const LONGEST_LINE = 320;
 const GAP = "…";
+const TOKEN = /[A-Z]?[a-z]+|[A-Z]+|\S/g;
+/** So the room of an 8k window holds about 2,000 tokens. */
+const ROOM_OF_A_TOKEN = 3.5;
 
 export function pack(passages: readonly Passage[], room: number): Packed {
   const sheets = new Map<string, Sheet>();
@@ -45,19 +49,23 @@ export function pack(passages: readonly Passage[], room: number): Packed {
   for (const [place, passage] of passages.entries()) {
     if (place > 0 && left < SMALLEST_PASSAGE) break;
     const share = passage.glimpse ? GLIMPSE_SHARE : (SHARES[place] ?? SHARES[2]);
-    show(passage, linesByWorth(passage), Math.max(share * room, 2 * SMALLEST_PASSAGE));
+    show(passage, place === 0 ? allLines(passage) : keyLines(passage), Math.max(share * room, 2 * SMALLEST_PASSAGE));
     begun.push(passage);
   }
-  for (const passage of begun) show(passage, linesByWorth(passage), left);
+  for (const passage of begun) show(passage, allLines(passage), left);
   // The rest of a short file is the constants and imports that its passage refers to.
   const [best] = passages;
   if (best && !best.glimpse && best.lines.length <= SHORT_FILE) show(best, [...best.lines.keys()], left);
   return { text: [...sheets.values()].map(textOf).join("\n\n"), sightings: [...sheets.values()].map(sightingOf) };
 }
 
-/** What a line takes up in a request: its bytes as JSON, where the two quotes stand for the line feed. */
+/**
+ * What a line takes up in a request: its bytes as JSON, where the two quotes stand for the line feed, or more if it is
+ * dense in tokens. A small model's tokenizer makes about one of each word, digit and sign.
+ */
 export function sizeOf(line: string): number {
-  return Buffer.byteLength(JSON.stringify(line));
+  const tokens = (line.match(TOKEN)?.length ?? 0) + 1;
+  return Math.max(Buffer.byteLength(JSON.stringify(line)), Math.ceil(tokens * ROOM_OF_A_TOKEN));
 }
 
 /** A line may also bring its file's heading, open a gap, or close one. */
@@ -76,32 +84,39 @@ function* bridged(wanted: readonly number[], shown: ReadonlySet<number>): Genera
   }
 }
 
-function linesByWorth({ chunk, focus, comments, lines, glimpse }: Passage): number[] {
-  const span = (from: number, to: number): number[] => {
-    const first = Math.max(from, chunk.from);
-    return Array.from({ length: Math.min(to, chunk.to) - first + 1 }, (_, offset) => first + offset);
-  };
+/** The code that has words in it and the opening of its doc comment, in the order of their worth. */
+function keyLines({ chunk, focus, comments, lines, glimpse }: Passage): number[] {
   const isCode = (at: number): boolean => !comments[at];
-  const isTelling = (at: number): boolean => /\w/.test(lines[at] ?? "");
+  const hasWords = (at: number): boolean => /\w/.test(lines[at] ?? "");
   const head = chunk.name === undefined ? [] : [chunk.head];
   const [best = chunk.head] = focus;
-  if (glimpse) return [best, ...head, ...focus.slice(0, 3), ...span(best - 1, best + 2)];
+  if (glimpse) return [best, ...head, ...focus.slice(0, 3), ...span(chunk, best - 1, best + 2)];
 
-  const code = focus.filter(isCode);
-  const body = span(chunk.head, chunk.to);
-  return [
-    ...head,
-    best,
-    ...code.slice(0, 1).flatMap((at) => span(at - 2, at + 4)),
-    ...body.filter(isCode).slice(0, OPENING_LINES),
-    ...span(chunk.from, chunk.head + 3)
-      .filter(isTelling)
-      .slice(0, 2),
-    ...code.flatMap((at) => span(at - 2, at + 4).filter(isCode)),
-    ...body.filter(isCode),
+  const spots = focus.filter(isCode).map((at) => span(chunk, at - 2, at + 4));
+  const body = span(chunk, chunk.head, chunk.to).filter(isCode);
+  const summary = span(chunk, chunk.from, chunk.head + 3)
+    .filter(hasWords)
+    .slice(0, 2);
+  const rest = [
+    ...(spots[0] ?? []),
+    ...body.slice(0, OPENING_LINES),
+    ...summary,
+    ...spots.flat().filter(isCode),
     ...body,
-    ...span(chunk.from, chunk.head).reverse(),
   ];
+  return [...head, best, ...rest.filter(hasWords)];
+}
+
+function allLines(passage: Passage): number[] {
+  const { chunk, glimpse } = passage;
+  const rest = glimpse ? [] : [...span(chunk, chunk.head, chunk.to), ...span(chunk, chunk.from, chunk.head).reverse()];
+  return [...keyLines(passage), ...rest];
+}
+
+/** As much of the range as lies in the chunk. */
+function span(chunk: Chunk, from: number, to: number): number[] {
+  const first = Math.max(from, chunk.from);
+  return Array.from({ length: Math.min(to, chunk.to) - first + 1 }, (_, offset) => first + offset);
 }
 
 function rowOf(at: number, lines: readonly string[]): string {

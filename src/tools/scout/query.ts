@@ -1,7 +1,7 @@
 /** Reads a question: what it asks for, the symbols that it names, and its words. */
 import { type Scope, scopeOf } from "./scope.ts";
 import { type Term, termOf, wordsOf } from "./terms.ts";
-import { ABOUT_THE_WHOLE, FILLER } from "./vocabulary.ts";
+import { ABOUT_THE_WHOLE, FILLER, inTermsOfCode } from "./vocabulary.ts";
 
 export type Intent = "overview" | "definition" | "uses" | "explanation";
 
@@ -13,6 +13,8 @@ export interface Query extends Scope {
   owners: string[];
   /** It has no words but those of its symbols. */
   onlySymbols: boolean;
+  /** What would answer it: a number, a default or the like; a place in the code; or what the code does. */
+  wants: "value" | "place" | "behaviour";
   terms: Term[];
 }
 
@@ -38,7 +40,9 @@ const ASKS_FOR_USES = [
   /^(?:where|how|is|are)\b.*\b(?:called|used|invoked|referenced|imported|instantiated|thrown|raised)\b/i,
   /\b(?:callers?|call sites?|usages|uses of|references to)\b/i,
 ];
-const ASKS_FOR_PLACE = /^where\b|\b(?:defin|declar)(?:ed|es|ition)\b/i;
+const ASKS_FOR_PLACE = /^(?:where|which (?:function|method|class|code|file))\b|\b(?:defin|declar)(?:ed|es|ition)\b/i;
+const ASKS_FOR_VALUE =
+  /\bhow (?:many|much|long|big|large|often)\b|\bby default\b|\b(?:value of|set to)\b|^what(?:'s|s| is| are) |^(?:what|which) (?!(?:function|method|class|code|file|module|part|happens|if|do|does|calls|uses)\b)/i;
 /** These say what is wanted of a symbol, and would only mislead the search for it. */
 const OF_A_SYMBOL = new RegExp(
   `^(?:${KIND}|call(?:s|ed|ers?)?|sites?|usages|referenc\\w+|invok\\w+|defin\\w+|declared|find|anywhere)$`,
@@ -55,10 +59,11 @@ export function queryOf(question: string, all: string[]): Query {
   const spelt = wordsOf([...symbols, ...owners].join(" "));
   const isTelling = (word: string): boolean =>
     word.length > 1 && !FILLER.has(word) && (symbols.length === 0 || spelt.includes(word) || !OF_A_SYMBOL.test(word));
-  const words = wordsOf(text).filter(isTelling);
+  const words = wordsOf(symbols.length === 0 ? inTermsOfCode(text) : text).filter(isTelling);
   const terms = new Map(words.map(termOf).map((term) => [term.stem, term]));
   const onlySymbols = symbols.length > 0 && words.every((word) => spelt.includes(word));
-  const query = { ...scope, symbols, owners, onlySymbols, terms: [...terms.values()].slice(0, MOST_TERMS) };
+  const wants: Query["wants"] = ASKS_FOR_VALUE.test(text) ? "value" : ASKS_FOR_PLACE.test(text) ? "place" : "behaviour";
+  const query = { ...scope, symbols, owners, onlySymbols, wants, terms: [...terms.values()].slice(0, MOST_TERMS) };
   return { ...query, intent: intentOf(text, query) };
 }
 

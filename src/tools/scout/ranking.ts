@@ -1,17 +1,15 @@
 /** Ranks the chunks of the shortlisted files: by the symbols that the question names, then by its words. */
 import { splitLines } from "../../workspace/text.ts";
-import { type Chunk, chunksOf, commentsIn } from "./chunks.ts";
-import { type Intent, isAmong, type Query } from "./query.ts";
-import { rarityOf, relevanceOf, type Wording } from "./relevance.ts";
-import { isImport, type Role, roleFinder } from "./roles.ts";
+import { type Candidate, candidatesIn } from "./candidates.ts";
+import type { Chunk } from "./chunks.ts";
+import { LITERAL } from "./definitions.ts";
+import { anyOf, type Intent, isAmong, type Query } from "./query.ts";
+import { type Relevance, rarityOf, relevanceOf } from "./relevance.ts";
+import { type Role, roleFinder } from "./roles.ts";
 import { type Source, standingOf } from "./source.ts";
-import { finderFor, type Hit, stemOf, wordsOf } from "./terms.ts";
+import { finderFor, stemOf, wordsOf } from "./terms.ts";
 
-export interface Passage {
-  source: Source;
-  lines: string[];
-  comments: boolean[];
-  chunk: Chunk;
+export interface Passage extends Pick<Candidate, "source" | "lines" | "comments" | "chunk"> {
   score: number;
   /** The lines to show first, the most telling in front. */
   focus: number[];
@@ -19,14 +17,12 @@ export interface Passage {
   glimpse: boolean;
 }
 
-type Candidate = Wording & Pick<Passage, "source" | "lines" | "comments">;
-
 /** In units of about the most that words alone can score. */
 const WORTH: Record<Intent, Record<Role, number>> = {
-  definition: { defines: 8, declares: 5, uses: 0.8, mentions: 0.3, none: 0 },
-  uses: { defines: 1.5, declares: 1, uses: 3, mentions: 0.3, none: 0 },
-  explanation: { defines: 3, declares: 2, uses: 1, mentions: 0.2, none: 0 },
-  overview: { defines: 0, declares: 0, uses: 0, mentions: 0, none: 0 },
+  definition: { defines: 8, declares: 5, sets: 3, calls: 0.8, uses: 0.8, mentions: 0.3, none: 0 },
+  uses: { defines: 1.5, declares: 1, sets: 1, calls: 4, uses: 3, mentions: 0.3, none: 0 },
+  explanation: { defines: 3, declares: 2, sets: 1.5, calls: 1, uses: 1, mentions: 0.2, none: 0 },
+  overview: { defines: 0, declares: 0, sets: 0, calls: 0, uses: 0, mentions: 0, none: 0 },
 };
 /** A name that the workspace does not define may be only a word. */
 const UNDEFINED_SYMBOL = 0.2;
@@ -34,13 +30,15 @@ const UNDEFINED_SYMBOL = 0.2;
 const WEAKEST = 0.25;
 const MOST_PASSAGES = 24;
 const MOST_FOR_A_NAME = 6;
+const CONSTANT = /^(?:[A-Z_\d]+|k[A-Z]\w+)$/;
 const DECIDES = /\b(?:if|throw|raise|catch|except|switch|match|for|while|panic)\b/;
 
-export function rank(sources: readonly Source[], query: Query): Passage[] {
+export function rank(sources: readonly Source[], asked: Query): Passage[] {
+  const query = { ...asked, symbols: asked.symbols.map((symbol) => speltIn(sources, symbol)) };
   const find = finderFor(query.terms);
-  const candidates = sources.flatMap((source) => candidatesIn(source, find(source.text)));
-  const rarity = rarityOf(query.terms.length, candidates);
-  const unit = 3 * rarity.reduce((sum, rare) => sum + rare, 1);
+  const candidates = sources.flatMap((source) => candidatesIn(source, find(source.text), query));
+  const rarity = rarityOf(query, candidates);
+  const unit = 4 * rarity.reduce((sum, rare) => sum + rare, 1);
   const standings = new Map(sources.map((source) => [source, standingFor(source, query)]));
   const roleOf = roleFinder(query);
   const quotesPhrase = query.symbols.some((symbol) => symbol.includes(" "));
@@ -49,15 +47,17 @@ export function rank(sources: readonly Source[], query: Query): Passage[] {
 
   const passages = candidates.flatMap((candidate): Passage[] => {
     const { source, lines, comments, chunk } = candidate;
-    const { score: words, coverage, spots } = relevanceOf(candidate, source.path, rarity, find);
-    const { role, at } = roleOf(candidate, source.path);
+    const relevance = relevanceOf(candidate, rarity, find);
+    const { score: words, coverage } = relevance;
+    const { role, at } = roleOf(candidate);
     // Half of a name is another name.
     if (role === "none" && (words === 0 || (query.onlySymbols && coverage < 1))) return [];
     const worth = isSpeltOut(chunk, query)
       ? unit
       : WORTH[query.intent][role] * (isName ? unit : UNDEFINED_SYMBOL * unit);
-    const score = (words * substanceOf(candidate) + worth) * (standings.get(source) ?? 1);
-    const focus = [...at, ...spots.map(({ line }) => line)];
+    const standing = (standings.get(source) ?? 1) * (isInlineTest(chunk, lines) ? 0.5 : 1);
+    const score = (words * substanceOf(candidate, query) + worth) * standing;
+    const focus = [...at, ...focusOf(candidate, relevance, query)];
     const glimpse =
       query.intent === "uses" || (isName && query.onlySymbols && (role === "uses" || role === "mentions"));
     return [{ source, lines, comments, chunk, score, focus, glimpse }];
@@ -67,6 +67,13 @@ export function rank(sources: readonly Source[], query: Query): Passage[] {
   const floor = WEAKEST * (passages[0]?.score ?? 0);
   const most = isName && query.onlySymbols && query.intent !== "uses" ? MOST_FOR_A_NAME : MOST_PASSAGES;
   return passages.filter(({ score }) => score > floor).slice(0, most);
+}
+
+/** People do not always type a name's capitals. */
+function speltIn(sources: readonly Source[], symbol: string): string {
+  const spellings = new RegExp(`(?<![\\w$])${anyOf([symbol])}(?![\\w$])`, "gi");
+  const found = sources.flatMap(({ text }) => text.match(spellings) ?? []);
+  return found.includes(symbol) ? symbol : (found[0] ?? symbol);
 }
 
 /** People say "the turn chart" for `turnChart`. */
@@ -82,27 +89,33 @@ function standingFor({ path, text }: Source, { named, terms }: Query): number {
   return standingOf(path, terms) * (isMachineMade ? 0.4 : 1) * (named.has(path) ? 4 : 1);
 }
 
-function candidatesIn(source: Source, hits: Hit[]): Candidate[] {
-  const lines = splitLines(source.text);
-  const comments = commentsIn(lines);
-  const chunks = chunksOf(lines, comments);
-  const candidates = chunks.map((chunk): Candidate => ({ source, lines, comments, chunk, own: [], hits: [] }));
-  // A member comes after its parent, so it takes its lines over.
-  const owners = new Array<Candidate | undefined>(lines.length);
-  for (const candidate of candidates) owners.fill(candidate, candidate.chunk.from, candidate.chunk.to + 1);
-  for (const [line, owner] of owners.entries()) owner?.own.push(line);
-  for (const hit of hits) {
-    const owner = owners[hit.line];
-    if (owner && !isImport(hit.line, owner)) owner.hits.push(hit);
+/** A value is best given by a constant. What code does is settled where it branches, more than in declarations. */
+function substanceOf(candidate: Candidate, { wants }: Query): number {
+  const { chunk, own, lines, comments } = candidate;
+  if (wants === "value" && holdsValue(candidate)) {
+    if (CONSTANT.test(chunk.name ?? "")) return 1.5;
+    const isLocal = chunk.isSetting && chunk.parent && lines[chunk.parent.head]?.includes("(");
+    return isLocal ? 1.1 : 1.3;
   }
-  return candidates;
+  if (own.some((at) => !comments[at] && DECIDES.test(lines[at] ?? ""))) return 1;
+  return wants === "place" ? 0.75 : 0.6;
 }
 
-/** What code does is settled where it branches, more than in declarations, and not in the tests that Rust keeps beside it. */
-function substanceOf({ chunk, own, lines, comments }: Candidate): number {
-  const isTest = /^tests?$/.test(chunk.parent?.name ?? "") || /^\s*#\[.*test/.test(lines[chunk.head - 1] ?? "");
-  const decides = own.some((at) => !comments[at] && DECIDES.test(lines[at] ?? ""));
-  return (isTest ? 0.5 : 1) * (decides ? 1 : 0.75);
+function holdsValue({ chunk: { name, head, to, isSetting }, lines }: Candidate): boolean {
+  return isSetting || (name !== undefined && to - head <= 2 && LITERAL.test(lines.slice(head, to + 1).join("\n")));
+}
+
+/** Rust keeps its tests beside the code. */
+function isInlineTest(chunk: Chunk, lines: readonly string[]): boolean {
+  if (/^\s*#\[(?:cfg\(|\w+::)?test\b/.test(lines[chunk.head - 1] ?? "")) return true;
+  return chunk.parent !== undefined && isInlineTest(chunk.parent, lines);
+}
+
+/** The definition's own line leads where it is the answer; otherwise the line that matched best. */
+function focusOf(candidate: Candidate, { spots, isNamedSo }: Relevance, { wants }: Query): number[] {
+  const { chunk } = candidate;
+  const answers = wants === "value" ? holdsValue(candidate) : wants === "place" && isNamedSo;
+  return spots.length === 0 || (answers && chunk.name !== undefined) ? [chunk.head, ...spots] : spots;
 }
 
 /** A file that the question names is a passage as a whole, from its top or from the line that was named. */

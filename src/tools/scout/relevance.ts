@@ -1,19 +1,17 @@
-/** How well a chunk's words match the question's: BM25, with credit for its name and for words that stand together. */
-import type { Chunk } from "./chunks.ts";
+/** How well a chunk's words match the question's: BM25, with credit for its title and for words that stand together. */
+import type { Candidate } from "./candidates.ts";
+import { docOf } from "./chunks.ts";
+import type { Query } from "./query.ts";
 import { type Finder, type Hit, wordsOf } from "./terms.ts";
-
-/** A chunk with the lines and hits that are its own and not a member's. */
-export interface Wording {
-  chunk: Chunk;
-  own: number[];
-  hits: Hit[];
-}
 
 export interface Relevance {
   score: number;
   /** How many of the terms it holds, from 0 to 1. */
   coverage: number;
-  spots: Spot[];
+  /** The lines of its body that have hits, the most telling first. */
+  spots: number[];
+  /** Its name and summary say nearly as much of the question as any spot. */
+  isNamedSo: boolean;
 }
 
 interface Spot {
@@ -25,41 +23,61 @@ const SATURATION = 0.9;
 const LENGTH_BIAS = 0.5;
 const USUAL_LINES = 20;
 const NEAR_LINES = 6;
+const SUMMARY_LINES = 2;
 /** As many times as a word in the name counts, and one in the path or the parent's name. */
 const IN_NAME = 1.5;
-const IN_SETTING = 1.3;
+const IN_CONTEXT = 1.3;
 const NEARNESS = 0.5;
 const WHOLE_NAME = 0.3;
+/** The title is the name, the parent's name and the path. It counts again with the summary that opens the doc comment. */
+const IN_TITLE = 0.75;
+const NEARLY = 0.6;
 
 /** For each term, how few of the chunks hold it. */
-export function rarityOf(termCount: number, wordings: readonly Wording[]): number[] {
-  return Array.from({ length: termCount }, (_, term) => {
-    const holders = wordings.reduce((sum, { hits }) => sum + strongest(hits, term), 0);
-    return Math.log(1 + (wordings.length + 1) / (holders + 1));
+export function rarityOf({ terms, wants }: Query, candidates: readonly Candidate[]): number[] {
+  return terms.map(({ word }, term) => {
+    const holders = candidates.reduce((sum, { hits }) => sum + strongest(hits, term), 0);
+    // Most defaults are not called that.
+    const weight = wants === "value" && word === "default" ? 0.4 : 1;
+    return weight * Math.log(1 + (candidates.length + 1) / (holders + 1));
   });
 }
 
 export function relevanceOf(
-  { chunk, own, hits }: Wording,
-  path: string,
+  { source, lines, comments, chunk, own, hits }: Candidate,
   rarity: readonly number[],
   find: Finder,
 ): Relevance {
-  if (hits.length === 0) return { score: 0, coverage: 0, spots: [] };
+  if (hits.length === 0) return { score: 0, coverage: 0, spots: [], isNamedSo: false };
   const inName = find(chunk.name ?? "");
-  const inSetting = find(`${path.split("/").slice(-2).join("/")} ${chunk.parent?.name ?? ""}`);
+  const inContext = find(`${source.path.split("/").slice(-2).join("/")} ${chunk.parent?.name ?? ""}`);
   const length = 1 - LENGTH_BIAS + (LENGTH_BIAS * own.length) / USUAL_LINES;
   const bm25 = rarity.reduce((sum, rare, term) => {
     const inBody = totalOf(hits.filter((hit) => hit.term === term));
-    const count = inBody / length + IN_NAME * strongest(inName, term) + IN_SETTING * strongest(inSetting, term);
+    const count = inBody / length + IN_NAME * strongest(inName, term) + IN_CONTEXT * strongest(inContext, term);
     // However often a synonym comes, it is not the word.
-    const ceiling = Math.sqrt(Math.max(strongest(hits, term), strongest(inSetting, term)));
+    const ceiling = Math.sqrt(Math.max(strongest(hits, term), strongest(inContext, term)));
     return sum + (rare * ceiling * count * (SATURATION + 1)) / (count + SATURATION);
   }, 0);
   const nameShare = Math.min(1, totalOf(inName) / Math.max(2, wordsOf(chunk.name ?? "").length));
-  const spots = hotSpots(hits, rarity);
-  const coverage = new Set(hits.map(({ term }) => term)).size / rarity.length;
-  return { coverage, score: bm25 * (1 + WHOLE_NAME * nameShare) + NEARNESS * (spots[0]?.heat ?? 0), spots };
+
+  const heatOf = (some: Hit[]): number => rarity.reduce((sum, rare, term) => sum + rare * strongest(some, term), 0);
+  const doc = docOf(chunk, lines, comments);
+  const title = [...inName, ...inContext];
+  const summary = hits.filter(({ line }) => doc.slice(0, SUMMARY_LINES).includes(line));
+  const nearness = hotSpots(hits, rarity)[0]?.heat ?? 0;
+  const isBody = ({ line }: Hit): boolean => !doc.includes(line) && (line !== chunk.head || chunk.name === undefined);
+  const spots = hotSpots(hits.filter(isBody), rarity);
+  return {
+    score:
+      bm25 * (1 + WHOLE_NAME * nameShare) +
+      NEARNESS * nearness +
+      IN_TITLE * heatOf(title) +
+      heatOf([...title, ...summary]),
+    coverage: new Set(hits.map(({ term }) => term)).size / rarity.length,
+    spots: spots.map(({ line }) => line),
+    isNamedSo: heatOf([...inName, ...summary]) >= NEARLY * (spots[0]?.heat ?? 0),
+  };
 }
 
 function totalOf(hits: readonly Hit[]): number {

@@ -14,7 +14,7 @@ export interface Source {
 export const LARGEST_SOURCE = 4 << 20;
 
 const CODE =
-  /\.(?:[cm]?[jt]sx?|py|rs|go|java|kts?|scala|swift|rb|php|cs|c|cc|cpp|cxx|h|hh|hpp|mm?|lua|dart|exs?|erl|hs|ml|clj|zig|vue|svelte|sh|pl|r|jl|sql)$/i;
+  /\.(?:[cm]?[jt]sx?|py|rs|go|java|kts?|scala|swift|rb|php|cs|c|cc|cpp|cxx|h|hh|hpp|mm?|lua|dart|exs?|erl|hs|ml|clj|zig|vue|svelte|sh|bash|zsh|ps1|pl|r|jl|sql)$|(?:^|\/)(?:s?bin|libexec|scripts)\/[^.]+$/i;
 export const MANIFEST =
   /^(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|CMakeLists\.txt|build\.gradle)$/;
 const TEST =

@@ -69,7 +69,13 @@ export function finderFor(terms: readonly Term[]): Finder {
       const meanings = known.get(word) ?? meaningsOf(word.toLowerCase(), terms);
       known.set(word, meanings);
       for (; lineEnd >= 0 && lineEnd < index; line += 1) lineEnd = text.indexOf("\n", lineEnd + 1);
-      for (const { term, weight } of meanings) hits.push({ line, term, weight });
+      for (const { term, weight } of meanings) {
+        // People write "skiplist" for `SkipList`.
+        const whole = terms[term]?.word ?? "";
+        const isWhole =
+          weight < 1 && whole.length > word.length && text.slice(index, index + whole.length).toLowerCase() === whole;
+        hits.push({ line, term, weight: isWhole ? 1 : weight });
+      }
     }
     return hits;
   };

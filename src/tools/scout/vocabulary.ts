@@ -49,6 +49,8 @@ export const KIN: readonly string[][] = `remove delete drop strip
   smallest oldest least min
   largest most max
   size length len
+  number count max
+  interval period
   wrong invalid bad mismatch
   missing absent unknown
   duplicate unique dedupe
@@ -67,3 +69,16 @@ export const KIN: readonly string[][] = `remove delete drop strip
   keep kept`
   .split("\n")
   .map((line) => line.trim().split(" "));
+
+/** How people ask for a quantity, and what code calls it. */
+const MEASURES: readonly [RegExp, string][] = [
+  [/\bhow (?:big|large)\b/i, "size"],
+  [/\bhow many\b/i, "number"],
+  [/\bhow often\b/i, "interval"],
+  [/\bhow long\b/i, "timeout"],
+  [/\b(?:largest|biggest|longest)\b/i, "max size"],
+];
+
+export function inTermsOfCode(question: string): string {
+  return MEASURES.reduce((text, [asked, named]) => text.replace(asked, named), question);
+}

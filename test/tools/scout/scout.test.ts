@@ -200,6 +200,44 @@ test("any question gives the same text twice, within the room as JSON, and recor
   await fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
+test.each([
+  ["Where is the postage for a heavy parcel calculated?", "post.js:2"],
+  ["Which function seals a customer's letter?", "post.js:6"],
+  ["What happens when a parcel has no address?", "desk.js:2"],
+  ["Where is sealLetter called?", "desk.js:4"],
+])("a definition leads when it is asked for, and a line inside one when that is: %s", async (question, place) => {
+  const { ask } = scoutIn({
+    "post.js":
+      "/** Heavy parcels pay by weight. */\nfunction postageFor(parcel) {\n  return parcel.weight * 2\n}\n\nfunction sealLetter(letter) {\n  return wax(letter)\n}\n",
+    "desk.js":
+      "function serve(customer, parcel) {\n  if (!parcel.address) return\n  customer.owed += postageFor(parcel)\n  sealLetter(customer.letter)\n  const receipt = {}\n}\n",
+  });
+  expect((await ask(question)).found[0]).toBe(place);
+});
+
+test.each([
+  ["a.rs", "fn fill() {\n  if buffer.size() > 0 { go() }\n}\nconst BUFFER_SIZE: usize = 512;\n"],
+  ["a.js", "function fill() {\n  if (buffer.size) go(); }\nconst options = {\n  bufferSize: 512,\n};\n"],
+  ["a.py", "def fill():\n    if buffer.size: go()\nclass Options:\n    buffer_size: int = 512\n"],
+  ["a.yml", "name: buffer\n\nlimits:\n  buffer_size: 512\n"],
+])("a question about a value leads to the line that sets it in %s", async (path, text) => {
+  expect((await scoutIn({ [path]: text }).ask("How big is the buffer?")).found[0]).toBe(`${path}:4`);
+});
+
+test("the tests that Rust keeps in a source file come after its code", async () => {
+  const text =
+    "#[cfg(test)]\nmod checks {\n  fn a() {\n    const RETRY_LIMIT: u8 = 1;\n  }\n}\nconst RETRY_LIMIT: u8 = 9;\n";
+  expect((await scoutIn({ "a.rs": text }).ask("What is the retry limit?")).found[0]).toBe("a.rs:7");
+});
+
+test("text that is dense in digits and signs gets fewer bytes, so that its tokens fit", async () => {
+  const rows = numbered(400, () => "  [1,2,3,4,5,6,7,8,9],").join("\n");
+  const { text } = await scoutIn({ "a.js": `const GRID = [\n${rows}\n];\n` }).ask("Where is GRID defined?");
+  const tokens = text.replaceAll(" ", "").length;
+  expect(tokens).toBeGreaterThan(1800);
+  expect(tokens).toBeLessThan(2000);
+});
+
 test("a name that the question spells out in words comes first", async () => {
   const { ask } = scoutIn({
     "src/limits.js": `export const rateTable = {\n${numbered(60, (at) => `  zone${at}: ${at},`).join("\n")}\n};\n`,
