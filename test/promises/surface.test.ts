@@ -10,6 +10,8 @@ import { Config } from "../../src/config/schema.ts";
 import { commands } from "../../src/protocol/commands.ts";
 import { ERROR_CODES } from "../../src/protocol/errors.ts";
 import { Event } from "../../src/protocol/events.ts";
+import { COMMANDS } from "../../src/tui/state/commands.ts";
+import { KEYS } from "../../src/tui/state/keys.ts";
 import { createCore, say } from "../support/core.ts";
 
 const RECORD = new URL("../fixtures/surface.txt", import.meta.url);
@@ -45,7 +47,7 @@ async function offeredTools() {
 }
 
 // After an addition, run vitest with --update. A line that goes or changes is a broken promise.
-test("the commands, exit codes, config, tools and protocol are as recorded", async () => {
+test("the commands, exit codes, config, tools, protocol and keys are as recorded", async () => {
   const tools = await offeredTools();
   const lines = [
     ...commandLines(createProgram(() => {})),
@@ -60,6 +62,8 @@ test("the commands, exit codes, config, tools and protocol are as recorded", asy
     ]),
     ...Event.options.flatMap((event) => output(event.omit({ type: true }), `event ${event.shape.type.value}`)),
     ...ERROR_CODES.map((code) => `error ${code}`),
+    ...COMMANDS.map(({ name }) => `slash /${name}`),
+    ...KEYS.flatMap(({ action, keys }) => keys.map((key) => `key ${key}: ${action}`)),
   ];
   await expect(`${[...new Set(lines)].sort().join("\n")}\n`).toMatchFileSnapshot(RECORD.pathname);
 });
