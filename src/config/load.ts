@@ -34,6 +34,7 @@ export function loadSettings(launch: Launch, remembered: Preferences = {}): Sett
       syntaxCheck: aids?.syntax_check ?? true,
       grammar: aids?.grammar ?? true,
       callRecovery: aids?.call_recovery ?? true,
+      citeFirst: aids?.cite_first ?? true,
     },
     pull: config.pull ?? false,
     mcpFiles,

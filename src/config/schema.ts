@@ -110,7 +110,14 @@ export const Config = table({
     exa_base_url: url,
     chromium_path: text,
   }),
-  aids: table({ runtime_reads: flag, keyword_retry: flag, syntax_check: flag, grammar: flag, call_recovery: flag }),
+  aids: table({
+    runtime_reads: flag,
+    keyword_retry: flag,
+    syntax_check: flag,
+    grammar: flag,
+    call_recovery: flag,
+    cite_first: flag,
+  }),
   profiles: z.record(z.string().min(1), ProfileConfig),
   commands: z.record(z.string().regex(/^[^\s/]+$/), CommandConfig),
 });

@@ -38,6 +38,10 @@ export interface Place {
   line: number;
 }
 
+export interface Quote extends Place {
+  text: string;
+}
+
 /** A path that a call would touch, with what the approval policy needs to know of it. */
 export interface PathFact {
   path: string;
@@ -68,6 +72,8 @@ export interface Location {
 export interface Workspace {
   /** The blob hash of the file's bytes, or a stamp for one too large to edit. Undefined when it is no regular file. */
   version(path: string): Promise<string | undefined>;
+  /** Those lines of the file, or none if it is no longer that version. */
+  quotes(path: string, version: string, lines: LineRange): Promise<Quote[]>;
   /** What each path in an answer or a prompt may mean. The workspace is walked once at most. */
   locate(written: readonly string[], signal: AbortSignal): Promise<Map<string, Location>>;
   /**

@@ -79,6 +79,8 @@ export interface Aids {
   grammar: boolean;
   /** Recover calls that were written as text. */
   callRecovery: boolean;
+  /** Have a GGUF model that cited no shown line answer again, starting with one. */
+  citeFirst: boolean;
 }
 
 export interface Settings {

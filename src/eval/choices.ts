@@ -9,7 +9,15 @@ export type Kind = (typeof KINDS)[number];
 export const GATE_CHOICES = ["on", "off", "both"] as const;
 
 /** By their keys in the config. */
-export const AIDS = ["scout", "runtime_reads", "keyword_retry", "syntax_check", "grammar", "call_recovery"] as const;
+export const AIDS = [
+  "scout",
+  "runtime_reads",
+  "keyword_retry",
+  "syntax_check",
+  "grammar",
+  "call_recovery",
+  "cite_first",
+] as const;
 export type Aid = (typeof AIDS)[number];
 
 export interface Choices {

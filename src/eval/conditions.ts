@@ -14,6 +14,7 @@ const SWITCHES: Record<Exclude<Aid, "scout">, keyof Aids> = {
   syntax_check: "syntaxCheck",
   grammar: "grammar",
   call_recovery: "callRecovery",
+  cite_first: "citeFirst",
 };
 
 export type Modelled = Settings & { profile: Profile };

@@ -23,6 +23,8 @@ export interface Case {
   grounded: boolean;
   /** The runtime may read for the model. */
   helps: boolean;
+  /** An answer that cites no line is sent back once. */
+  mustCite: boolean;
 }
 
 const MOST_FILES_READ_FOR_THE_MODEL = 3;
@@ -37,13 +39,16 @@ export function judgeAnswer(facts: Case): AnswerVerdict {
   const { text = "", truncated = false } = turn.candidate ?? {};
   const citations = findings.map(({ flaw: _, ...citation }) => citation);
   const grounded = facts.grounded || !isChecked;
-  const isUncited = isChecked && !citations.some(({ line, verified }) => verified && line !== undefined);
+  const isUncited = isChecked && !citesLine(findings);
   const shown = isUncited ? { shown: placesFound(facts.state).slice(0, PLACES_SHOWN) } : {};
   return {
     kind: "accepted",
     ending: { outcome: "answered", text, by: "model", citations, ...shown, truncated, grounded },
   };
 }
+
+const citesLine = (findings: readonly Finding[]): boolean =>
+  findings.some(({ line, verified }) => verified && line !== undefined);
 
 function objectToForm({ turn, state }: Case): AnswerVerdict | undefined {
   if (turn.candidate?.forged) {
@@ -85,7 +90,11 @@ function objectToSupport(facts: Case): AnswerVerdict | undefined {
       hopeless(stopped("ungrounded", reason, state))
     );
   }
-  if (flawed.length === 0) return undefined;
+  if (flawed.length === 0) {
+    if (!facts.mustCite || citesLine(findings)) return undefined;
+    const text = "You cited no line. Answer again, starting with the line that shows it.";
+    return once(turn, "citation", text, "The answer cited no line.");
+  }
   const flaws = [...new Set(flawed.map(describeFlaw))].slice(0, 5).join("; ");
   const shown = placesFound(state);
   const text = `${flaws}. Answer again, citing only lines that you were shown${shown.length > 0 ? `: ${shown.join(", ")}` : ""}.`;

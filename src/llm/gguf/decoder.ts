@@ -1,4 +1,4 @@
-/** Decodes one reply: thoughts up to their cap, free text, and each call under its grammar. */
+/** Decodes one reply: thoughts up to their cap, any opening that is demanded, free text, and each call under its grammar. */
 
 import type { Token } from "node-llama-cpp";
 import type { ModelReply, ToolCall, ToolSpec } from "../../domain/model.ts";
@@ -6,7 +6,7 @@ import type { EventOf } from "../../protocol/events.ts";
 import { CallReader } from "./call-reader.ts";
 import type { Dialect, Form, Thinking } from "./dialects.ts";
 import { Draft } from "./draft.ts";
-import { callGrammar, sequelGrammar } from "./grammar.ts";
+import { callGrammar, choiceGrammar, sequelGrammar } from "./grammar.ts";
 import { bareCallIn, firstMarker, mayBeBareCall, settledLength } from "./markers.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
@@ -25,6 +25,7 @@ export interface Decoding {
   startsThinking: boolean;
   tools: readonly ToolSpec[];
   surface: readonly string[];
+  openings?: readonly string[];
   /** Off, calls stay in the text. */
   grammar: boolean;
   maxTokens: number;
@@ -76,7 +77,9 @@ class Decoder {
   }
 
   async run(): Promise<Decoded> {
-    let step: Step | undefined = this.#job.startsThinking ? () => this.#think() : () => this.#speak();
+    const { startsThinking, dialect } = this.#job;
+    // A dialect that frames its answer comes to it by way of its thoughts.
+    let step = await (startsThinking ? this.#think() : dialect.answer ? this.#speak() : this.#begin());
     while (step) step = await step();
     return {
       text: this.#said.text.trim(),
@@ -105,7 +108,18 @@ class Decoder {
       this.#force(`\n${thinking.close}`);
     }
     if (dialect.answer && this.#job.grammar && this.#offered.length === 0) this.#force(dialect.answer);
-    return () => this.#speak();
+    return () => this.#begin();
+  }
+
+  /** An opening is never scanned, so a marker in a quoted line is only text. */
+  async #begin(): Promise<Step | undefined> {
+    const { openings } = this.#job;
+    if (!openings) return () => this.#speak();
+    for await (const _ of this.#tokens({ channel: "text", grammar: choiceGrammar(openings) })) {
+      this.#say("text");
+      if (openings.includes(this.#said.text)) return () => this.#speak();
+    }
+    return undefined;
   }
 
   /** `avoided` holds for the first token only, so that a refused call's `{` or `<` is not lost to the answer. */

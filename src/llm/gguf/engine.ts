@@ -105,6 +105,7 @@ export class Engine {
       startsThinking: prompt.thinking,
       tools: request.tools,
       surface: request.surface,
+      openings: request.openings,
       grammar: this.#options.grammar,
       maxTokens,
       // Thoughts never take more than half of the reply.

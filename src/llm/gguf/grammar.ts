@@ -1,4 +1,4 @@
-/** Writes the GBNF that holds a call to the tools on offer and to their schemas. */
+/** Writes the GBNF that holds a call to the tools on offer and to their schemas, or an answer to its openings. */
 import type { ToolSpec } from "../../domain/model.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { type Dialect, type Form, GEMMA_QUOTE, type Tags, wordsOf } from "./dialects.ts";
@@ -196,4 +196,20 @@ export function callGrammar(form: Form, notation: Dialect["notation"], tools: re
 /** After a call: another opener, or the end of the reply. */
 export function sequelGrammar(opener: string): string {
   return `root ::= [ \\n]{0,2} ${literal(opener)}?`;
+}
+
+/** One of `texts`, none of which starts another. */
+export function choiceGrammar(texts: readonly string[]): string {
+  return `root ::= [ \\n]{0,2} ${branches(texts.map((text) => [...text]))}`;
+}
+
+/** Texts share their common starts, because llama.cpp tries every open branch against every token. */
+function branches(texts: readonly string[][]): string {
+  const [first = []] = texts;
+  const parting = first.findIndex((char, at) => texts.some((text) => text[at] !== char));
+  if (parting < 0) return literal(first.join(""));
+  const rests = [...new Set(texts.map((text) => text[parting]))].map((char) =>
+    branches(texts.filter((text) => text[parting] === char).map((text) => text.slice(parting))),
+  );
+  return `${literal(first.slice(0, parting).join(""))} ${either(rests)}`;
 }

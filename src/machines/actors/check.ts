@@ -7,6 +7,7 @@ import type { Ports } from "../ports.ts";
 import { ended, finished, type TurnContext, type Verdict } from "../turn-types.ts";
 import { callEntry, contextFor, judge, perform } from "./calls.ts";
 import { findingsIn, isGrounded } from "./evidence.ts";
+import { mustCite } from "./openings.ts";
 
 /** How much the runtime reads around a place, for the model. */
 const LINES_BEFORE = 20;
@@ -27,6 +28,7 @@ export async function check(ports: Ports, _: TurnContext, signal: AbortSignal): 
     findings,
     grounded,
     helps: rig.settings.aids.runtimeReads,
+    mustCite: mustCite(ports),
   });
   if (verdict.kind === "unread") {
     const reads = verdict.places.map(({ path, line }) =>

@@ -8,6 +8,7 @@ import { GATES, surfaceOf } from "../../rules/gates.ts";
 import type { Ports } from "../ports.ts";
 import { ended, finished, type TurnContext, type Verdict } from "../turn-types.ts";
 import { budgetFor, fixedSize, systemOf } from "./measure.ts";
+import { openingsFor } from "./openings.ts";
 
 export function modelOptions({ publish, journal }: Ports, signal: AbortSignal): ModelOptions {
   return { signal, blobs: journal.ledger.blobs, report: (event) => signal.aborted || publish(event) };
@@ -42,11 +43,14 @@ export async function prepare(
   const { state, turn } = journal;
   const budget = budgetFor(ports);
   const { offered, specs } = rig.toolbox(state.memo);
+  const openings = await openingsFor(ports);
+  signal.throwIfAborted();
   const body: ModelRequest = {
     session: journal.ledger.session,
     system: systemOf(ports),
     tools: specs,
-    surface: surfaceOf(GATES[rig.gate], turn, offered),
+    surface: openings ? [] : surfaceOf(GATES[rig.gate], turn, offered),
+    openings,
     messages: messagesOf(state.window),
     maxOutputTokens: budget.output,
     effort: rig.effort,

@@ -10,6 +10,7 @@ async function written(scripts: string[], changes: Partial<Decoding> = {}, speci
   const vocabulary = byteVocabulary(specials);
   const options = scripts.map((script) => vocabulary.encode(`${script}<|im_end|>`, true));
   const streamed = { text: "", reasoning: "", call: "" };
+  const held = [];
   const reply = await decode({
     vocabulary,
     dialect: HERMES,
@@ -20,11 +21,13 @@ async function written(scripts: string[], changes: Partial<Decoding> = {}, speci
     grammar: true,
     maxTokens: 4000,
     thinkingTokens: 1000,
-    async *sample(sofar, { banned = [] }) {
+    async *sample(sofar, { banned = [], grammar }) {
       for (;;) {
         const fits = (tokens) =>
           sofar.every((token, at) => token === tokens[at]) && !banned.includes(tokens[sofar.length]);
-        yield options.find(fits)[sofar.length];
+        const token = options.find(fits)[sofar.length];
+        if (grammar) held.push(token);
+        yield token;
       }
     },
     report(channel, text) {
@@ -32,7 +35,7 @@ async function written(scripts: string[], changes: Partial<Decoding> = {}, speci
     },
     ...changes,
   });
-  return { ...reply, streamed, replayed: spell(vocabulary, reply.tokens) };
+  return { ...reply, streamed, held: spell(vocabulary, held), replayed: spell(vocabulary, reply.tokens) };
 }
 
 test("thoughts, text and calls each stream on their own channel, with no marker or half character astray", async () => {
@@ -126,4 +129,24 @@ test("a model that calls without end is stopped with whole calls", async () => {
 test("an end of turn that is only text ends the reply", async () => {
   const reply = await written(["Done.<|stop|>user: more"], { dialect: { ...HERMES, stop: "<|stop|>" } });
   expect(reply).toMatchObject({ text: "Done.", replayed: "Done.", truncated: false });
+});
+
+const OPENINGS = ["At a:1 `<tool_call>`", "At a:2 `<think>`"];
+
+test.each([
+  ["at once", "", {}],
+  ["after its thoughts", "Hm.</think>\n\n", { startsThinking: true }],
+  [
+    "after framed thoughts",
+    "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>",
+    {
+      dialect: DIALECTS.find(({ name }) => name === "harmony"),
+      thinking: thinkingIn("<|channel|>analysis<|message|>"),
+    },
+  ],
+])("an answer takes up an opening %s, markers and all, and then goes on freely", async (_, before, changes) => {
+  const script = `${before}${OPENINGS[0]} and so on.`;
+  const reply = await written([script], { openings: OPENINGS, surface: [], ...changes });
+  expect(reply).toMatchObject({ text: `${OPENINGS[0]} and so on.`, calls: [], replayed: script });
+  expect(reply.held).toBe(`${before.endsWith("\n") ? "\n\n" : ""}${OPENINGS[0]}`);
 });

@@ -3,7 +3,7 @@ import { getLlama } from "node-llama-cpp";
 import { describe, expect, test } from "vitest";
 import { CallReader } from "../../../src/llm/gguf/call-reader.ts";
 import { DIALECTS } from "../../../src/llm/gguf/dialects.ts";
-import { callGrammar } from "../../../src/llm/gguf/grammar.ts";
+import { callGrammar, choiceGrammar } from "../../../src/llm/gguf/grammar.ts";
 import { GREP, READ } from "./families.ts";
 
 const llama = await getLlama({ build: "never", gpu: false, maxThreads: 1 });
@@ -137,4 +137,16 @@ describe.each(Object.keys(WRITERS))("in the %s dialect", (name) => {
     });
     fc.assert(holds, { seed: 7, numRuns: 100 });
   });
+});
+
+test("a choice allows each of its texts, whatever they hold, and nothing else", async () => {
+  const text = fc.string({ unit: fc.constantFrom(...'ab"\\\n]日😀😁'), maxLength: 6 }).map((each) => `=${each}.`);
+  const property = fc.asyncProperty(
+    fc.uniqueArray(text, { minLength: 2, maxLength: 12 }),
+    async ([other, ...texts]) => {
+      const grammar = await llama.createGrammar({ grammar: choiceGrammar(texts) });
+      expect([...texts, other, texts[0].slice(0, -1)].filter((each) => grammar._testText(each))).toEqual(texts);
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });
