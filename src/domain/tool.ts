@@ -119,8 +119,8 @@ export interface Toolkit {
   prepare?(settings: Settings, window: number): Promise<string[]>;
   /** Called before each request, so it is cheap, and gives the same objects while nothing has changed. */
   tools(memo: JsonObject): readonly Tool[];
-  /** Markdown for `/tasks`, `/mcp`, `/skills` or `/memory`. */
-  describe?(settings: Settings): Promise<string>;
+  /** Markdown for `/tasks`, `/mcp`, `/skills` or `/memory`. `pins` are the session's, by key. */
+  describe?(settings: Settings, pins?: Record<string, string>): Promise<string>;
   /** Something still runs that closing would end. */
   busy?(): boolean;
   close?(): Promise<void>;

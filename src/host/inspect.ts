@@ -34,7 +34,7 @@ export async function inspect(live: LiveSession, topic: Topic): Promise<Display>
     case "mcp":
     case "memory":
     case "tasks":
-      return markdown((await live.toolkits[topic]?.describe?.(live.rig.settings)) ?? "None.");
+      return markdown((await live.toolkits[topic]?.describe?.(live.rig.settings, state.pins)) ?? "None.");
   }
 }
 

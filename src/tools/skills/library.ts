@@ -33,6 +33,8 @@ export async function findSkills(settings: Settings): Promise<{ skills: Skill[];
         const rival = skills.get(name);
         if (rival?.scope === scope) throw new Error(`has the same name as ${rival.path}`);
         if (!rival) skills.set(name, { ...text, name, scope, folder, path });
+        if ((text.description + text.body).includes("\uFFFD"))
+          warnings.push(`The skill ${path} has characters that cannot be read. Save it as UTF-8.`);
       } catch (error) {
         warnings.push(`The skill ${path} is skipped: it ${messageOf(error)}.`);
       }
@@ -55,14 +57,16 @@ async function readSkillFile(path: string): Promise<string> {
   return decode(await readFile(path).catch(unreadable));
 }
 
-export async function describeSkills(settings: Settings): Promise<string> {
+export const pinKeyOf = (name: string): string => `skill ${name}`;
+
+export async function describeSkills(settings: Settings, pins: Record<string, string>): Promise<string> {
+  const standing = ({ name, manual }: Skill): string =>
+    pinKeyOf(name) in pins ? " (loaded)" : manual ? " (by name only)" : "";
   const { skills, warnings } = await findSkills(settings);
   const sections = skillFolders(settings).map(({ scope, path }) => {
     const items = skills
       .filter((skill) => skill.scope === scope)
-      .map(
-        ({ name, description, manual }) => `- **${name}**${manual ? " (by name only)" : ""}: ${gist(description, 200)}`,
-      );
+      .map((skill) => `- **${skill.name}**${standing(skill)}: ${gist(skill.description, 200)}`);
     return `## In \`${path}\`\n\n${items.join("\n") || "No skills. Add one as `NAME/SKILL.md`."}`;
   });
   return [...sections, ...warnings].join("\n\n");

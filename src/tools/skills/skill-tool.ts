@@ -8,7 +8,7 @@ import type { Tool } from "../../domain/tool.ts";
 import { pathFact, recordedPath } from "../../workspace/paths.ts";
 import { counted } from "../../workspace/text.ts";
 import { bytesIn, largestFitting } from "../shares.ts";
-import { findSkills, type Skill } from "./library.ts";
+import { findSkills, pinKeyOf, type Skill } from "./library.ts";
 
 const Input = z.object({ name: z.string().min(1) });
 
@@ -40,7 +40,7 @@ export function skillTool(skills: readonly Skill[], window: number): Tool<z.infe
       const skill = await skillNamed(name, settings, room);
       const text = await instructionsOf(skill, settings, room);
       const summary = counted(skill.body.split("\n").length, "line");
-      return { ok: true, text, summary, pin: { key: `skill ${name}`, text } };
+      return { ok: true, text, summary, pin: { key: pinKeyOf(name), text } };
     },
   };
 }

@@ -23,6 +23,6 @@ export function skillsToolkit(): Toolkit {
       return listing.warnings;
     },
     tools: () => tools,
-    describe: async (settings) => (await import("./library.ts")).describeSkills(settings),
+    describe: async (settings, pins = {}) => (await import("./library.ts")).describeSkills(settings, pins),
   };
 }

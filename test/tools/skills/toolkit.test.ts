@@ -7,7 +7,11 @@ import { callTool, scratch, testContext, testSettings, writeFiles } from "../../
 
 const skill = (front: string, body = "Body.") => `---\n${front}\n---\n\n${body}\n`;
 
-async function withSkills(project: Record<string, string>, user: Record<string, string> = {}, window = 200_000) {
+async function withSkills(
+  project: Record<string, string | Buffer>,
+  user: Record<string, string> = {},
+  window = 200_000,
+) {
   const settings = testSettings();
   const root = join(settings.workspace, ".agents/skills");
   writeFiles(root, project);
@@ -39,6 +43,23 @@ test("with no skills there is no tool, and /skills says where they go", async ()
   const { tool, toolkit, settings } = await withSkills({});
   expect(tool).toBeUndefined();
   expect(await toolkit.describe(settings)).toContain(".agents/skills");
+});
+
+test("/skills marks the skills that are loaded", async () => {
+  const { toolkit, settings, load } = await withSkills({
+    "a/SKILL.md": skill("name: a"),
+    "b/SKILL.md": skill("name: b"),
+  });
+  const { pin } = await load("b");
+  expect(await toolkit.describe(settings, { [pin.key]: pin.text })).toContain(
+    "- **a**: Body.\n- **b** (loaded): Body.",
+  );
+});
+
+test("a skill saved as Latin-1 is offered, with a warning that says how to save it", async () => {
+  const { tool, warnings } = await withSkills({ "a/SKILL.md": Buffer.from(skill("description: café"), "latin1") });
+  expect(tool.description).toContain("a: caf\uFFFD");
+  expect(warnings).toEqual([expect.stringMatching(/a\/SKILL\.md.*UTF-8/)]);
 });
 
 test("a skill is offered without its body, and loads pinned with its other files", async () => {

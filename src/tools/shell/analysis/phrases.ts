@@ -131,7 +131,7 @@ export function interpolated(node: Node, preamble: Preamble): Phrase {
 
 export function evaluated(node: Node, preamble: Preamble): Phrase {
   findSubstitutions(node, preamble);
-  preamble.steps.push({ kind: "evaluation", text: node.text });
+  preamble.steps.push({ kind: "evaluation" });
   return UNKNOWN;
 }
 

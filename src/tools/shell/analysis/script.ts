@@ -39,7 +39,7 @@ export type Step =
   | { kind: "for"; name: string; values: Phrase[]; body: Step }
   | { kind: "function"; body: Step }
   /** Arithmetic, or an expansion that may assign variables or evaluate their text. */
-  | { kind: "evaluation"; text: string }
+  | { kind: "evaluation" }
   | { kind: "unparsed"; reason: string };
 
 /** The simple command that is all of this step, if it is. */
