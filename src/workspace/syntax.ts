@@ -11,6 +11,9 @@ const PARSE_TIME_MS = 3000;
 /** These are called JSON, but their readers take comments and trailing commas. */
 const LENIENT_JSON = /(^|\/)([jt]sconfig[^/]*|\.?devcontainer|\.eslintrc|\.vscode\/[^/]*)\.json$/;
 
+/** Their grammars reject much that is valid, such as macros, so only an earlier text that parsed makes an error telling. */
+const UNSURE: readonly (Language | undefined)[] = ["cpp", "css"];
+
 interface Fault {
   line?: number;
   what: string;
@@ -23,6 +26,7 @@ export async function newSyntaxError(
   after: Buffer,
 ): Promise<string | undefined> {
   if (Math.max(before?.length ?? 0, after.length) > MOST_BYTES) return undefined;
+  if (!before?.length && UNSURE.includes(languageOf(path))) return undefined;
   const text = decode(after);
   const fault = await faultIn(path, text);
   // An error that was there already may be syntax newer than our grammar, so it proves nothing about this one.

@@ -42,6 +42,7 @@ test.each([
   ["empty.json", '{"a": 1,}', /line 1/],
   ["new.js", "f(1);\n", undefined],
   ["new.json", "", undefined],
+  ["new.cpp", "void f() { DECLARE(a, bool b); }\n", undefined],
 ])("the syntax of a file with no earlier text is checked: %s holding %j", async (file_path, content, error) => {
   const { breaksSyntax } = await workspaceWith({ "empty.json": "" }).plan(writeTool, { file_path, content });
   expect(breaksSyntax).toEqual(error && expect.stringMatching(error));
