@@ -269,7 +269,8 @@ for (const [name, [limit, turnOf]] of chosen(BELOW)) {
   const [time, memory] = [large.seconds / small.seconds, large.mebibytes / small.mebibytes];
   const isSound = large.code === small.code && !/Maximum call stack|Invalid (string|array) length/.test(large.stderr);
   const ok = isSound && isWithin(RUN_CAP, large) && Math.max(time, memory) <= MOST_GROWTH;
-  growths[name] = { ...costOf(large), "time, ×": rounded(time), "memory, ×": rounded(memory), ok };
+  const wrote = large.stderr.includes("\nChanged: ");
+  growths[name] = { ...costOf(large), wrote, "time, ×": rounded(time), "memory, ×": rounded(memory), ok };
 }
 report(`Just below a limit (${capOf(RUN_CAP)}), and against a tenth of that size`, growths);
 provider.close();
