@@ -1,19 +1,15 @@
 /** Grep: the lines that match a pattern, grouped by file, source first. */
 import * as z from "zod";
 import { head } from "../domain/excerpt.ts";
-import type { Place, Sighting } from "../domain/files.ts";
-import type { Settings } from "../domain/settings.ts";
 import type { Tool } from "../domain/tool.ts";
-import { absolutePath } from "../workspace/paths.ts";
-import { counted, numberLine } from "../workspace/text.ts";
-import { versionOf } from "../workspace/version.ts";
+import { counted } from "../workspace/text.ts";
 import { undenied } from "./files/denied.ts";
 import { globFilter } from "./files/globs.ts";
-import { pageOf, searchNotices } from "./files/page.ts";
-import { type FileHits, type Line, type Query, search } from "./files/search.ts";
+import { bestPlace, listLines, listPaths, matchesIn, sourceFirst } from "./files/hits.ts";
+import { searchNotices } from "./files/page.ts";
+import { type Query, search } from "./files/search.ts";
 import { existing, failure, placeFact } from "./files/target.ts";
 import { unsearchedFile, unsearchedInFolder } from "./files/unsearched.ts";
-import { standingOf } from "./scout/source.ts";
 
 const Input = z.object({
   pattern: z.string().min(1),
@@ -35,18 +31,10 @@ interface Search {
   skip: number;
 }
 
-interface Listing {
-  lines: string[];
-  shown: number;
-  total: number;
-  sightings: Sighting[];
-}
-
 /** The system bounds a program's arguments. */
 const LONGEST_PATTERN = 30_000;
 const MOST_CONTEXT = 50;
 const MOST_FOUND = 50;
-const DEFINITION = /^\s*(\w+\s+){0,3}(function|def|class|fn|func|struct|enum|interface|trait)\s|^(export|const|type)\s/;
 
 export const grepTool: Tool<Input, Search> = {
   name: "Grep",
@@ -85,7 +73,8 @@ export const grepTool: Tool<Input, Search> = {
     const files = sourceFirst(items);
 
     const room = context.room - (remark?.length ?? 0);
-    const listing = mode === "content" ? listLines(files, skip, room, settings) : listPaths(files, skip, room, mode);
+    const listing =
+      mode === "content" ? listLines(files, skip, room, settings) : listPaths(files, skip, room, mode === "count");
     const text = [
       ...(remark ? [remark] : []),
       ...(files.length > 0 ? listing.lines : ["No matches. Try one shorter name, or a wider path."]),
@@ -104,49 +93,3 @@ export const grepTool: Tool<Input, Search> = {
     };
   },
 };
-
-function matchesIn(file: FileHits): number {
-  return file.lines.filter((line) => line.matches).length;
-}
-
-function definitionIn(file: FileHits): Line | undefined {
-  return file.lines.find((line) => line.matches && DEFINITION.test(line.text));
-}
-
-function bestPlace(file: FileHits): Place {
-  return { path: file.path, line: (definitionIn(file) ?? file.lines.find((line) => line.matches))?.number ?? 1 };
-}
-
-/** Among files of a kind, those where a match defines something lead. Ties stay in the order of their paths. */
-function sourceFirst(files: readonly FileHits[]): FileHits[] {
-  return files
-    .map((file) => ({ file, standing: standingOf(file.path, []), defines: Number(definitionIn(file) !== undefined) }))
-    .sort((a, b) => b.standing - a.standing || b.defines - a.defines)
-    .map(({ file }) => file);
-}
-
-function listPaths(files: readonly FileHits[], skip: number, room: number, mode: Search["mode"]): Listing {
-  const entries = files.map((file) => (mode === "count" ? `${file.path}: ${matchesIn(file)}` : file.path));
-  const lines = pageOf(entries, skip, room, String);
-  return { lines, shown: lines.length, total: entries.length, sightings: [] };
-}
-
-function listLines(files: readonly FileHits[], skip: number, room: number, settings: Settings): Listing {
-  const entries = files.flatMap(({ path, lines }) => lines.map((line, index) => ({ path, line, opens: index === 0 })));
-  const textOf = ({ path, line, opens }: (typeof entries)[number]): string =>
-    `${opens ? `\n${path}\n` : ""}${numberLine(line.number, line.text)}`;
-  // A page that starts within a file names it again.
-  const page = pageOf(entries, skip, room - (entries[skip]?.path.length ?? 0), textOf);
-
-  const lines: string[] = [];
-  const sightings: Sighting[] = [];
-  for (const { path, line } of page) {
-    if (sightings.at(-1)?.path !== path) {
-      lines.push(lines.length > 0 ? `\n${path}` : path);
-      sightings.push({ path, version: versionOf(absolutePath(path, settings)) ?? "", via: "search", lines: [] });
-    }
-    lines.push(numberLine(line.number, line.text));
-    sightings.at(-1)?.lines.push([line.number, line.number]);
-  }
-  return { lines, shown: page.length, total: entries.length, sightings };
-}

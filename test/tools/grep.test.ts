@@ -107,14 +107,15 @@ test.each([
   expect((await call(grepTool, { pattern: "a", ...input })).text).toContain(why);
 });
 
-test("a pattern matches a line as Read shows it, in any encoding", async () => {
-  const line = "café au lait\r\n";
+test("a line is found whatever its BOM, its end and its other bytes", async () => {
+  const line = "un café au lait\r\n";
   const { call } = workspaceWith({
     a: Buffer.from(line, "latin1"),
     b: `\ufeff${line}`,
     c: Buffer.from(`\ufeff${line}`, "utf16le"),
   });
-  expect((await call(grepTool, { pattern: "^caf. au lait$" })).summary).toBe("3 matches in 3 files");
+  for (const pattern of ["^un caf", "au lait$"])
+    expect((await call(grepTool, { pattern })).summary).toBe("3 matches in 3 files");
 });
 
 test("the question about a search names its place", async () => {

@@ -32,8 +32,7 @@ export interface Hits extends Found<FileHits> {
 /** A longer line is shown around its match. */
 const SHOWN_WIDTH = 240;
 const LEAD_IN = 60;
-// Naming the encoding lets `.` match a byte that does not decode. A BOM still overrides it.
-const FLAGS = ["--encoding=utf-8", "--line-number", "--column", "--crlf", "--engine=auto", "--no-context-separator"];
+const FLAGS = ["--line-number", "--column", "--crlf", "--engine=auto", "--no-context-separator"];
 const BOUNDS = ["--max-columns=8000", "--max-columns-preview", `--max-filesize=${LIMITS.editedFile}`];
 
 /** Words that say how something is asked for or declared, and not what it is. */
