@@ -15,7 +15,7 @@ export function questionsOf(part) {
 const SLACK = { prose: 2, behaviour: 2 };
 
 /** One answer is enough. All its lines must be `shown`; the first lead may be in its `file`, and on a `line` that it spans. */
-export function verdictOn({ sightings, found: [lead] }, { kind, answers }) {
+function verdictOn({ sightings, found: [lead] }, { kind, answers }) {
   const isShown = (file, line) =>
     sightings.some(({ path, lines }) => path === file && lines.some(([from, to]) => from <= line && line <= to));
   const inFile = answers.filter(({ file }) => file === lead?.path);

@@ -104,7 +104,9 @@ function keyLines({ chunk, focus, comments, lines, glimpse }: Passage): number[]
     ...spots.flat().filter(isCode),
     ...body,
   ];
-  return [...head, best, ...rest.filter(hasWords)];
+  // A field or a key means little without what it belongs to.
+  const owner = chunk.isSetting && chunk.parent ? [chunk.parent.head] : [];
+  return [...head, best, ...owner, ...rest.filter(hasWords)];
 }
 
 function allLines(passage: Passage): number[] {

@@ -72,7 +72,11 @@ export function anyOf(symbols: readonly string[]): string {
   return `(?:${symbols.map((symbol) => symbol.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|")})`;
 }
 
-/** People do not always type a name's capitals. */
+/** Matches any of the symbols, but not as a part of a longer name. */
+export function wholeNames(symbols: readonly string[], flags: string = ""): RegExp {
+  return new RegExp(`(?<![\\w$])${anyOf(symbols)}(?![\\w$])`, flags);
+}
+
 export function isAmong(symbols: readonly string[], name: string | undefined): boolean {
   return symbols.some((symbol) => symbol.toLowerCase() === name?.toLowerCase());
 }

@@ -2,11 +2,11 @@
 import { splitLines } from "../../workspace/text.ts";
 import { type Candidate, candidatesIn } from "./candidates.ts";
 import type { Chunk } from "./chunks.ts";
-import { LITERAL } from "./definitions.ts";
-import { anyOf, type Intent, isAmong, type Query } from "./query.ts";
-import { type Relevance, rarityOf, relevanceOf } from "./relevance.ts";
+import { type Intent, isAmong, type Query, wholeNames } from "./query.ts";
+import { rarityOf, relevanceOf } from "./relevance.ts";
 import { type Role, roleFinder } from "./roles.ts";
 import { type Source, standingOf } from "./source.ts";
+import { focusOf, isInlineTest, substanceOf } from "./substance.ts";
 import { finderFor, stemOf, wordsOf } from "./terms.ts";
 
 export interface Passage extends Pick<Candidate, "source" | "lines" | "comments" | "chunk"> {
@@ -30,8 +30,6 @@ const UNDEFINED_SYMBOL = 0.2;
 const WEAKEST = 0.25;
 const MOST_PASSAGES = 24;
 const MOST_FOR_A_NAME = 6;
-const CONSTANT = /^(?:[A-Z_\d]+|k[A-Z]\w+)$/;
-const DECIDES = /\b(?:if|throw|raise|catch|except|switch|match|for|while|panic)\b/;
 
 export function rank(sources: readonly Source[], asked: Query): Passage[] {
   const query = { ...asked, symbols: asked.symbols.map((symbol) => speltIn(sources, symbol)) };
@@ -71,7 +69,7 @@ export function rank(sources: readonly Source[], asked: Query): Passage[] {
 
 /** People do not always type a name's capitals. */
 function speltIn(sources: readonly Source[], symbol: string): string {
-  const spellings = new RegExp(`(?<![\\w$])${anyOf([symbol])}(?![\\w$])`, "gi");
+  const spellings = wholeNames([symbol], "gi");
   const found = sources.flatMap(({ text }) => text.match(spellings) ?? []);
   return found.includes(symbol) ? symbol : (found[0] ?? symbol);
 }
@@ -87,35 +85,6 @@ function isSpeltOut({ name = "" }: Chunk, { symbols, terms }: Query): boolean {
 function standingFor({ path, text }: Source, { named, terms }: Query): number {
   const isMachineMade = /\bDO NOT EDIT\b|@generated|^.{1000}/m.test(text.slice(0, 2000));
   return standingOf(path, terms) * (isMachineMade ? 0.4 : 1) * (named.has(path) ? 4 : 1);
-}
-
-/** A value is best given by a constant. What code does is settled where it branches, more than in declarations. */
-function substanceOf(candidate: Candidate, { wants }: Query): number {
-  const { chunk, own, lines, comments } = candidate;
-  if (wants === "value" && holdsValue(candidate)) {
-    if (CONSTANT.test(chunk.name ?? "")) return 1.5;
-    const isLocal = chunk.isSetting && chunk.parent && lines[chunk.parent.head]?.includes("(");
-    return isLocal ? 1.1 : 1.3;
-  }
-  if (own.some((at) => !comments[at] && DECIDES.test(lines[at] ?? ""))) return 1;
-  return wants === "place" ? 0.75 : 0.6;
-}
-
-function holdsValue({ chunk: { name, head, to, isSetting }, lines }: Candidate): boolean {
-  return isSetting || (name !== undefined && to - head <= 2 && LITERAL.test(lines.slice(head, to + 1).join("\n")));
-}
-
-/** Rust keeps its tests beside the code. */
-function isInlineTest(chunk: Chunk, lines: readonly string[]): boolean {
-  if (/^\s*#\[(?:cfg\(|\w+::)?test\b/.test(lines[chunk.head - 1] ?? "")) return true;
-  return chunk.parent !== undefined && isInlineTest(chunk.parent, lines);
-}
-
-/** The definition's own line leads where it is the answer; otherwise the line that matched best. */
-function focusOf(candidate: Candidate, { spots, isNamedSo }: Relevance, { wants }: Query): number[] {
-  const { chunk } = candidate;
-  const answers = wants === "value" ? holdsValue(candidate) : wants === "place" && isNamedSo;
-  return spots.length === 0 || (answers && chunk.name !== undefined) ? [chunk.head, ...spots] : spots;
 }
 
 /** A file that the question names is a passage as a whole, from its top or from the line that was named. */

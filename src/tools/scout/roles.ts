@@ -1,6 +1,6 @@
 /** What a chunk does with the symbols that a question names. */
 import { type Candidate, isImport } from "./candidates.ts";
-import { anyOf, isAmong, type Query } from "./query.ts";
+import { isAmong, type Query, wholeNames } from "./query.ts";
 import { wordsOf } from "./terms.ts";
 
 /**
@@ -13,7 +13,7 @@ const EXTENDS_ANOTHER = /^\s*impl\b|^\s*@[\w.]*overload$/;
 
 /** Gives a function that says a chunk's role, and on which lines. */
 export function roleFinder(query: Query): (candidate: Candidate) => { role: Role; at: number[] } {
-  const symbol = new RegExp(`(?<![\\w$])${anyOf(query.symbols)}(?![\\w$])`);
+  const symbol = wholeNames(query.symbols);
   const call = new RegExp(`${symbol.source}(?:<.*>)?\\(`);
   return (candidate) => {
     const { chunk, own, lines, comments } = candidate;

@@ -7,7 +7,7 @@ import { counted } from "../../workspace/text.ts";
 import { undenied } from "../files/denied.ts";
 import { overview } from "./overview.ts";
 import { type Packed, pack } from "./packing.ts";
-import { anyOf, type Query, queryOf } from "./query.ts";
+import { type Query, queryOf, wholeNames } from "./query.ts";
 import { rank } from "./ranking.ts";
 import { shortlist } from "./shortlist.ts";
 import type { Source } from "./source.ts";
@@ -33,7 +33,7 @@ export async function survey(question: string, context: ToolContext, namedOnly: 
 }
 
 function findsWhatItNames({ named, folder, symbols }: Query, sources: readonly Source[]): boolean {
-  const symbol = new RegExp(`(?<![\\w$])${anyOf(symbols)}(?![\\w$])`, "i");
+  const symbol = wholeNames(symbols, "i");
   return named.size > 0 || folder !== "" || (symbols.length > 0 && sources.some(({ text }) => symbol.test(text)));
 }
 

@@ -15,7 +15,7 @@ export const ABOUT_THE_WHOLE: ReadonlySet<string> = new Set(
   `project repo repository workspace app package library folder folders directory files overview summary summarize
   summarise structure structured organized organised architecture layout laid purpose main parts components modules
   features high level whole contain contains tour walk through brief briefly short language written kind
-  sentence`.split(/\s+/),
+  sentence number`.split(/\s+/),
 );
 
 /** Each line is one notion, with the abbreviations that are no prefix of it and its irregular forms. */

@@ -153,14 +153,16 @@ test("a file with a shortened line never counts as wholly seen", async () => {
   expect(sightings[0].total).toBeUndefined();
 });
 
-test.each(["What does this project do?", "Give me an overview of the codebase", "What is in here?"])(
-  "%s gets the tree and the README",
-  async (question) => {
-    const { text, found } = await scoutIn(SHOP).ask(question);
-    expect(text).toMatch(/dist\/ \(1 file\)\nsrc\/cart\.js\n.*README\.md\n1\| A small shop/s);
-    expect(found).toEqual(["README.md:1"]);
-  },
-);
+test.each([
+  "What does this project do?",
+  "Give me an overview of the codebase",
+  "What is in here?",
+  "How many files are here?",
+])("%s gets the tree and the README", async (question) => {
+  const { text, found } = await scoutIn(SHOP).ask(question);
+  expect(text).toMatch(/dist\/ \(1 file\)\nsrc\/cart\.js\n.*README\.md\n1\| A small shop/s);
+  expect(found).toEqual(["README.md:1"]);
+});
 
 test("an empty workspace has nothing to show", async () => {
   expect(await scoutIn({}).ask("What does this project do?")).toMatchObject({ ok: true, text: "", found: [] });
@@ -222,6 +224,14 @@ test.each([
   ["a.yml", "name: buffer\n\nlimits:\n  buffer_size: 512\n"],
 ])("a question about a value leads to the line that sets it in %s", async (path, text) => {
   expect((await scoutIn({ [path]: text }).ask("How big is the buffer?")).found[0]).toBe(`${path}:4`);
+});
+
+test("a key is shown under what it belongs to", async () => {
+  const zones = numbered(60, (at) => `  zone${at}: ${at},`).join("\n");
+  const { text } = await scoutIn({ "a.js": `const rates = {\n${zones}\n  surcharge: 7,\n};\n` }).ask(
+    "What is the surcharge?",
+  );
+  expect(text).toMatch(/^a\.js\n1\| const rates = \{\n.*62\| +surcharge: 7/s);
 });
 
 test("the tests that Rust keeps in a source file come after its code", async () => {
