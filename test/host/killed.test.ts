@@ -34,7 +34,8 @@ test("a kill -9 during a write leaves the file whole, the model told the truth, 
   const edit = call("Edit", { file_path: "big.txt", old_string: "before", new_string: "after" });
   t.play([call("Read", { file_path: "big.txt", limit: 1 }), edit, { pieces: [], hang: true }]);
   const { child, done } = t.start(["run", "Carry on."]);
-  const watcher = watch(t.workspace, () => child.kill("SIGKILL"));
+  // macOS also tells of what changed just before the watch began.
+  const watcher = watch(t.workspace, (_, name) => name?.endsWith(".tmp") && child.kill("SIGKILL"));
   expect((await done).signal).toBe("SIGKILL");
   watcher.close();
 

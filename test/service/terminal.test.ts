@@ -58,6 +58,7 @@ test("the interface and run share the one model that the service has loaded", as
     context_tokens: 8192,
     max_output_tokens: 64,
     threads: 1,
+    gpu_layers: 0,
   });
   const terminal = await openTerminal(t, { args: [] });
   terminal.enter("Say something.");

@@ -27,7 +27,7 @@ export function testSettings(changes: Partial<Settings> = {}): Settings {
   const root = scratch();
   const [workspace, home, userHome] = ["workspace", "state", "home"].map((name) => join(root, name));
   for (const folder of [workspace, home, userHome]) mkdirSync(folder);
-  const env = { PATH: process.env.PATH, HOME: userHome, LANG: "C.UTF-8" };
+  const env = { PATH: process.env.PATH, HOME: userHome, TMPDIR: tmpdir(), LANG: "C.UTF-8" };
   return {
     home,
     userHome,
