@@ -146,10 +146,14 @@ describe("a turn that would not end", () => {
     t.ended("cancelled", await done);
   });
 
-  test("is stuck at --timeout, or at --max-iterations", async () => {
+  test("is stuck at --timeout", async () => {
     const t = await createWorld();
     t.play([stalled]);
     await t.turn("stuck", "Hello.", "--timeout", "0.2");
+  });
+
+  test("is stuck at --max-iterations", async () => {
+    const t = await createWorld();
     t.play((_request, round) => call("Glob", { pattern: `${round}*` }));
     await t.turn("stuck", "Hello.", "--max-iterations", "2");
     expect(t.requests).toHaveLength(2);

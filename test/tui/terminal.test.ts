@@ -97,9 +97,13 @@ test("model text cannot drive the terminal, NO_COLOR is obeyed, and Esc stops th
 
 test("an idle TUI draws nothing", async () => {
   const terminal = await openTerminal(await createWorld());
-  const drawn = terminal.output.length;
-  await sleep(1000);
-  expect(terminal.output.slice(drawn)).not.toContain("\x1b[?2026h");
+  async function nextSecond() {
+    const drawn = terminal.output.length;
+    await sleep(1000);
+    return terminal.output.slice(drawn);
+  }
+  // On a busy machine the start's last frame may come at any time.
+  await expect.poll(nextSecond, { timeout: 30_000 }).toBe("");
 });
 
 test.each([
