@@ -1,7 +1,7 @@
 /** Confines a command to the workspace and the temporary folders, with no network: bubblewrap, or Seatbelt on macOS. */
 import { execFile } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Settings } from "../domain/settings.ts";
 import type { Clearance } from "../domain/tool.ts";
 import { TurnstileError } from "../protocol/errors.ts";
@@ -82,8 +82,16 @@ export function seatbeltProfile(mounts: readonly Mount[]): string {
     if (access === "none") return `(deny file-read-data file-write* ${place})`;
     return `(allow file-read-data ${place}) (${access === "write" ? "allow" : "deny"} file-write* ${place})`;
   });
+  // Rules go by path, so whatever holds a place that is closed must not be moved aside. A mount point never can be.
+  const closed = mounts.filter(({ access }) => access !== "write").flatMap(({ path }) => foldersAbove(path));
+  const fixed = [...new Set(closed)].map((path) => `(deny file-write-unlink (literal ${JSON.stringify(path)}))`);
   const devices = '(allow file-write* (regex #"^/dev/(null|zero|ptmx|tty.*|fd/.*|std(out|err))$"))';
-  return ["(version 1) (allow default) (deny network*) (deny file-write*)", devices, ...rules].join("\n");
+  return ["(version 1) (allow default) (deny network*) (deny file-write*)", devices, ...rules, ...fixed].join("\n");
+}
+
+function foldersAbove(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [] : [parent, ...foldersAbove(parent)];
 }
 
 function prefixFor(mounts: readonly Mount[]): [string, ...string[]] {

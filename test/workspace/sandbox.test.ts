@@ -97,12 +97,13 @@ test.runIf(process.platform === "linux")("without a sandbox the status says so, 
 
 test("the Seatbelt profile opens the workspace after closing all else, and closes guarded files after that", () => {
   const settings = testSettings();
-  writeFiles(settings.workspace, { ".mcp.json": "" });
+  writeFiles(settings.workspace, { ".mcp.json": "", ".git/config": "" });
   const profile = seatbeltProfile(mountsFor(settings, []));
   const order = [
     "(deny network*) (deny file-write*)",
     `(allow file-write* (subpath "${settings.workspace}"))`,
     `(deny file-write* (subpath "${settings.workspace}/.mcp.json"))`,
+    `(deny file-write-unlink (literal "${settings.workspace}/.git"))`,
   ].map((rule) => profile.indexOf(rule));
   expect(order).not.toContain(-1);
   expect(order).toEqual(order.toSorted((a, b) => a - b));
