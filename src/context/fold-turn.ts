@@ -1,8 +1,10 @@
 /** The fold's account of the open turn: its calls, budgets, corrections and changes. */
+
 import { printOf } from "../domain/call-print.ts";
 import type { Entry, EntryOf } from "../domain/entries.ts";
 import type { ToolCall } from "../domain/model.ts";
 import type { OpenCall, Round, TurnState } from "../domain/state.ts";
+import type { CommandRun } from "../protocol/values.ts";
 
 /** Enough to see a cycle go round twice. */
 const ROUNDS_KEPT = 10;
@@ -105,7 +107,7 @@ function afterResult(turn: TurnState, entry: EntryOf<"result">): TurnState {
     hits: turn.hits.map((hit) => (read.includes(hit.path) ? { ...hit, read: true } : hit)),
     informed: turn.informed || read.length > 0 || entry.evidence?.recalled === true,
     changed: changed.length > 0 ? [...new Set([...turn.changed, ...changed])] : turn.changed,
-    commands: entry.command ? [...turn.commands.slice(1 - COMMANDS_KEPT), entry.command] : turn.commands,
+    commands: commandsAfter(turn.commands, entry),
     unchecked: turn.unchecked || changed.length > 0,
     check:
       turn.check?.passed === false && open.started?.effect === "execute" ? { ...turn.check, stale: true } : turn.check,
@@ -136,4 +138,12 @@ function roundAfter(round: Round, call: ToolCall, entry: EntryOf<"result">): Rou
 function afterObservation(turn: TurnState, { tool, ok, text, evidence, refused }: EntryOf<"result">): TurnState {
   if (tool === "Check") return refused ? turn : { ...turn, unchecked: false, check: { passed: ok, text } };
   return { ...turn, observed: { ok, text }, leads: tool === "Scout" ? (evidence?.found ?? []) : turn.leads };
+}
+
+function commandsAfter(commands: CommandRun[], { tool, command: run }: EntryOf<"result">): CommandRun[] {
+  if (!run) return commands;
+  if (!tool.startsWith("Task")) return [...commands.slice(1 - COMMANDS_KEPT), run];
+  // A look at a task runs nothing, but may tell how a command that this turn started has ended.
+  const started = commands.findLastIndex(({ command, exit_code }) => command === run.command && exit_code === null);
+  return started < 0 ? commands : commands.with(started, run);
 }

@@ -9,7 +9,7 @@ import { titleOf } from "./commands.ts";
 import type { TaskInputInput, TaskOutputInput } from "./inputs.ts";
 import type { Job } from "./job.ts";
 import { excerpt, readLines } from "./log.ts";
-import { sandboxNote, statusOf } from "./outcome.ts";
+import { exitCodeOf, sandboxNote, statusOf } from "./outcome.ts";
 import { type Shell, tasksStarted } from "./shell.ts";
 
 const ECHO_WAIT_MS = 500;
@@ -52,7 +52,9 @@ export async function readTask(shell: Shell, input: TaskOutputInput, context: Ru
   const size = job?.terminal ? `, screen ${job.terminal.cols}x${job.terminal.rows}` : "";
   const notes = job ? sandboxNote(job, output).map((note) => `[${note}]`) : [];
   const text = [`[${id}: ${status}${size}]`, output || "(no output)", ...notes].join("\n");
-  return { ok: true, text, summary: status, ...(running && { evidence: { polling: true } }) };
+  if (running) return { ok: true, text, summary: status, evidence: { polling: true } };
+  const command = job && { command: job.request.command, exit_code: exitCodeOf(job) };
+  return { ok: true, text, summary: status, ...(command && { command }) };
 }
 
 async function outputOf(

@@ -33,3 +33,11 @@ test("undo refuses once a command's changes have been committed", async () => {
   expect((await t.cli(["undo"])).stderr).toContain("HEAD");
   expect(t.read("a")).toBe("1\n");
 });
+
+test("the receipt gives a task's exit code, once, when the model has seen it end", async () => {
+  const t = await createWorld();
+  const look = call("TaskOutput", { task_id: "task-1", wait_ms: 30_000 });
+  t.play([call("Bash", { command: "exit 3", run_in_background: true }), look, look, say("Done.")]);
+  const { result } = await t.turn("answered", "Carry on.", "--yolo");
+  expect(result.commands).toEqual([{ command: "exit 3", exit_code: 3 }]);
+});
