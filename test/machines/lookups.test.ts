@@ -38,6 +38,12 @@ describe("a strict lookup", () => {
     expect((await lookup(STRICT, [ANSWER])).result.shown).toBeUndefined();
   });
 
+  test("that cites a line past the end of an unread file is shown that file from its top", async () => {
+    const { core, result } = await lookup(STRICT_UNAIDED, [say("In src/soil.js:77."), ANSWER]);
+    expect(core.requests[1].fresh).toMatch(/3\W+export function acidityOf/);
+    expect(result.outcome).toBe("answered");
+  });
+
   test("names the best places for a small model, and not for a large one", async () => {
     expect((await lookup(STRICT, [ANSWER])).core.requests[0].fresh).toContain("at src/soil.js:3");
     expect((await lookup({}, [ANSWER])).core.requests[0].fresh).not.toContain("at src/soil.js:3");

@@ -1,4 +1,6 @@
 /** An answer is held against the evidence, and a turn's changes against the project's check. */
+import type { BodyOf } from "../../domain/entries.ts";
+import type { Place } from "../../domain/files.ts";
 import type { OpenCall } from "../../domain/state.ts";
 import { type AnswerVerdict, isCheckDue, judgeAnswer, judgeCheck } from "../../rules/answers.ts";
 import type { Ending } from "../../rules/endings.ts";
@@ -31,18 +33,22 @@ export async function check(ports: Ports, _: TurnContext, signal: AbortSignal): 
     mustCite: mustCite(ports),
   });
   if (verdict.kind === "unread") {
-    const reads = verdict.places.map(({ path, line }) =>
-      callEntry({
-        tool: "Read",
-        arguments: { file_path: path, offset: Math.max(line - LINES_BEFORE, 1), limit: LINES },
-      }),
-    );
+    const reads = await Promise.all(verdict.places.map((place) => readAround(ports, place)));
+    signal.throwIfAborted();
     journal.commit("runtime", { kind: "correction", ...verdict.correction }, ...reads);
     return { kind: "unread" };
   }
   if (verdict.kind === "flawed") return concluded(verdict);
   if (verdict.kind === "hopeless" || isCheckDue(turn)) return finished(turn, verdict.ending);
   return concluded(judgeCheck(turn, false) ?? verdict);
+}
+
+/** A line that the file does not have points nowhere, so the file is then read from its top. */
+async function readAround({ rig: { workspace } }: Ports, { path, line }: Place): Promise<BodyOf<"call">> {
+  const version = await workspace.version(path);
+  const exists = version !== undefined && (await workspace.quotes(path, version, [line, line])).length > 0;
+  const offset = exists ? Math.max(line - LINES_BEFORE, 1) : 1;
+  return callEntry({ tool: "Read", arguments: { file_path: path, offset, limit: LINES } });
 }
 
 /** Runs the project's check. An `ending` that is an answer stands only if it passes; any other stands anyway. */

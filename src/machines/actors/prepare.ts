@@ -35,7 +35,7 @@ export async function prepare(
   if (rounds >= terms.maxIterations) {
     return finished(
       journal.turn,
-      stopped("stuck", `Stopped after ${rounds} model requests, the limit set by max_iterations.`, journal.state),
+      stopped("stuck", `Stopped at model request ${rounds}, the limit set by max_iterations.`, journal.state),
     );
   }
   if (steering.length > 0) journal.commit("runtime", { kind: "steered" });
