@@ -5,7 +5,7 @@ const IMPORTS = {
   rules: ["domain"],
   context: ["domain"],
   machines: ["rules", "context"],
-  llm: ["domain"],
+  llm: ["workspace"],
   workspace: ["domain"],
   tools: ["rules", "workspace"],
   storage: ["domain"],

@@ -1,4 +1,4 @@
-/** `fetch` for tools: through the proxy that the client's environment names, which Node's own ignores. */
+/** `fetch` for tools and downloads: through the proxy that the client's environment names, which Node's own ignores. */
 import type { ProxyAgent } from "undici";
 import { proxyFor } from "../domain/network.ts";
 import { messageOf } from "../protocol/errors.ts";

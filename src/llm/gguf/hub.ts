@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { open } from "node:fs/promises";
 import * as z from "zod";
 import { messageOf, TurnstileError } from "../../protocol/errors.ts";
+import { fetchWith } from "../../workspace/fetch.ts";
 
 const NAME = String.raw`\w[\w.+-]*`;
 const URI = new RegExp(`^hf:(${NAME})/(${NAME})(?::(${NAME})|/((?:${NAME}/)*${NAME}\\.gguf))?$`);
@@ -119,7 +120,7 @@ export class Hub {
   async #get(path: string, headers: Record<string, string> = {}): Promise<Response> {
     const { HF_ENDPOINT, HF_TOKEN } = this.#env;
     const endpoint = (HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
-    const response = await fetch(`${endpoint}/${path}`, {
+    const response = await fetchWith(this.#env, `${endpoint}/${path}`, {
       // The hub names the GGUF file in a manifest only for this agent.
       headers: { ...headers, "user-agent": "llama-cpp", ...(HF_TOKEN && { authorization: `Bearer ${HF_TOKEN}` }) },
       signal: this.#signal,

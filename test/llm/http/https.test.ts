@@ -93,6 +93,13 @@ test("the web tools and remote MCP servers use the proxy too, and name it when i
   }
 });
 
+test("a download of a model goes through the proxy", async () => {
+  const { t, tunnels } = await secured();
+  t.env.HF_ENDPOINT = HOSTED;
+  await t.cli(["models", "pull", "hf:some/model/tiny.gguf"]);
+  expect(tunnels).toEqual([`model.example.test:443 Basic ${btoa("me:hush")}`]);
+});
+
 test("a silent proxy is given up on like a silent server", async () => {
   const { t } = await secured(null);
   t.configure({ base_url: HOSTED, idle_timeout_ms: 300 });
