@@ -76,7 +76,7 @@ export function receiptOf(result: TurnResult): string[] {
     changed.length > 0 && `Changed: ${changed.join(", ")}`,
     ...commands.map(
       ({ command, exit_code }) =>
-        `Ran: ${gist(command, SUBJECT_WIDTH)} (${exit_code === null ? "did not finish" : `exit ${exit_code}`})`,
+        `Ran: ${gist(command, SUBJECT_WIDTH)} (${exit_code === null ? "stopped, or went on as a task" : `exit ${exit_code}`})`,
     ),
     check !== "skipped" && `Check: ${check}`,
     cited(true) && `Verified: ${cited(true)}`,

@@ -120,7 +120,10 @@ function commandConcern(command: ParsedCommand, rules: Rule[], grants: readonly 
   const quoted = prefixes.map((prefix) => `\`${prefix}\``).join(", ");
   const offered = prefixes.map((value): Grant => ({ kind: "command", value }));
   return {
-    reason: open.length > 0 ? `${quoted || "It"} is not known to be read-only.` : "It sends output to a file.",
+    reason:
+      open.length > 0
+        ? `${quoted || "It"} ${prefixes.length > 1 ? "are" : "is"} not known to be read-only.`
+        : "It sends output to a file.",
     settled: rules.some((rule) => rule.pattern === undefined) || (open.length === 0 && !command.redirects),
     offer: offered.length > 0 ? always(offered, `commands that start with ${quoted}`) : {},
   };

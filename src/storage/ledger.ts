@@ -47,7 +47,7 @@ export function openLedger(site: Site): Ledger {
 }
 
 function own(site: Site, connect: () => Database): SqliteLedger {
-  const lock = guarded(site, () => takeLock(site));
+  const lock = guarded(site, () => takeLock(site, `, or work on a copy with \`turnstile sessions fork ${site.id}\``));
   let database: Database | undefined;
   try {
     database = connect();

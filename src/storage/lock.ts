@@ -12,13 +12,13 @@ export interface Lock {
   release(): void;
 }
 
-export function takeLock(site: Site): Lock {
+/** `otherwise` is what the user might do in place of waiting. */
+export function takeLock(site: Site, otherwise = ""): Lock {
   const lock = tryLock(site.lock);
   if (lock) return lock;
   throw new TurnstileError(
     "busy",
-    `Session ${site.id} is busy: another Turnstile has it open. ` +
-      `Let that one finish or close it, or work on a copy with \`turnstile sessions fork ${site.id}\`.`,
+    `Session ${site.id} is busy: another Turnstile has it open. Let that one finish or close it${otherwise}.`,
   );
 }
 

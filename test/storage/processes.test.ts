@@ -43,9 +43,8 @@ async function owner(home: string, id: string, task: "hold" | "fill" | "leave", 
 test("a session is busy while its owner lives, and free with nothing lost once the owner is killed", async () => {
   const { home, store } = testStore();
   const { id, kill } = await owner(home, "new", "hold");
-  for (const use of [store.open, store.delete]) {
-    expect(thrownBy(() => use(id))).toEqual({ code: "busy", message: expect.stringContaining("sessions fork") });
-  }
+  expect(thrownBy(() => store.open(id))).toEqual({ code: "busy", message: expect.stringContaining("sessions fork") });
+  expect(thrownBy(() => store.delete(id))).toEqual({ code: "busy", message: expect.stringMatching(/close it\.$/) });
   expect(store.list()).toMatchObject([{ id, turns: 1 }]);
   await kill();
   const ledger = store.open(id);
