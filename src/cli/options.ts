@@ -2,6 +2,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { AIDS, type Choices, GATE_CHOICES, KINDS, PARTS } from "../eval/choices.ts";
 import type { Target } from "../protocol/commands.ts";
+import { LONGEST_TIMER_MS } from "../protocol/limits.ts";
 import { ApprovalMode, type Flags, type Launch, Mode } from "../protocol/values.ts";
 
 /** Every command's flags, as commander gives them. */
@@ -24,8 +25,7 @@ export interface Options extends Omit<Flags, "max_iterations" | "mcp_servers">, 
   from?: string;
 }
 
-/** A longer wait overflows Node's timers. */
-const MOST_SECONDS = 2_147_483;
+const MOST_SECONDS = Math.floor(LONGEST_TIMER_MS / 1000);
 
 export const PLACE_FLAGS = [
   new Option("--workspace <dir>", "the project's folder (default: the nearest with turnstile.toml or .git)"),

@@ -1,16 +1,14 @@
 /** Every key of a config file. All are optional, because a file is only one layer. */
 import * as z from "zod";
+import { LONGEST_TIMER_MS } from "../protocol/limits.ts";
 import { ApprovalMode, GateName, JsonObject } from "../protocol/values.ts";
 import { nearest } from "./nearest.ts";
-
-/** A longer wait overflows Node's timers, which then fire at once. */
-const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 const text = z.string().trim().min(1, "must not be empty");
 const flag = z.boolean();
 const count = z.int().min(1);
 const natural = z.int().min(0);
-const milliseconds = count.max(LONGEST_WAIT_MS);
+const milliseconds = count.max(LONGEST_TIMER_MS);
 const rules = z.array(
   text.regex(/^[\w*.-]+(\(.+\))?$/s, 'must be Tool or Tool(prefix or glob), such as "Bash(npm test)"'),
 );
@@ -96,7 +94,7 @@ export const Config = table({
   sandbox: z.enum(["auto", "on", "off"]),
   max_iterations: count,
   pull: flag,
-  retry: table({ attempts: natural, base_ms: natural.max(LONGEST_WAIT_MS) }),
+  retry: table({ attempts: natural, base_ms: natural.max(LONGEST_TIMER_MS) }),
   tools: table({
     bash_timeout_ms: milliseconds,
     bash_max_timeout_ms: milliseconds,

@@ -121,6 +121,7 @@ export const turnChart = turnSetup.createMachine({
               }),
             },
 
+            // The model or its window has failed, but what it changed is still checked for the receipt.
             failing: {
               id: "failing",
               always: [{ guard: "isCheckDue", target: "verifying" }, { target: "#settling" }],

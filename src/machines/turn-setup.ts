@@ -1,6 +1,7 @@
 /** The turn chart's vocabulary: its guards, actions and delays, and the shape of a state that runs one step. */
 import { assign, type DoneActorEvent, type ErrorActorEvent, fromPromise, raise, setup } from "xstate";
 import { messageOf } from "../protocol/errors.ts";
+import { LONGEST_TIMER_MS } from "../protocol/limits.ts";
 import { ending } from "../rules/endings.ts";
 import {
   type StepName,
@@ -15,7 +16,6 @@ import {
 export const CANCELLED = ending("cancelled", "Cancelled.");
 /** How long an effect may take to stop before the turn ends without its result. */
 const STOP_DEADLINE_MS = 3000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const unprovided = fromPromise<Verdict, TurnContext>(() => Promise.reject(new Error("This step was not provided.")));
 

@@ -1,6 +1,7 @@
-/** Sizes past which input is refused, in bytes. */
+/** The bounds past which input is refused. */
 const MIB = 1 << 20;
 
+/** In bytes. */
 export const LIMITS = {
   prompt: 8 * MIB,
   /** A config, an `.mcp.json` or a skill. */
@@ -9,3 +10,6 @@ export const LIMITS = {
   reply: 16 * MIB,
   read: MIB / 4,
 } as const;
+
+/** A longer wait overflows Node's timers, which then fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
