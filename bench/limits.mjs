@@ -222,7 +222,12 @@ const BELOW = {
   ],
   "call: a file of newlines": [
     LIMITS.reply,
-    (size) => calling("Write", { file_path: "a.js", content: filled("\n", size / 2) }),
+    (size) => ({
+      replies: [
+        call("Read", { file_path: "a.js" }),
+        call("Write", { file_path: "a.js", content: filled("\n", size / 2) }),
+      ],
+    }),
   ],
   "call: a long edit": [
     LIMITS.reply,
