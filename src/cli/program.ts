@@ -125,12 +125,28 @@ const COMMANDS: CommandSpec[] = [
   },
 ];
 
+const HELP: CommandSpec = {
+  usage: "help [command...]",
+  description: "show a command's flags",
+  flags: [],
+  async handle(_launch, words) {
+    const subcommand = (parent: Command, word: string): Command =>
+      parent.commands.find((each) => each.name() === word) ?? noSuchCommand(parent, word);
+    return words
+      .reduce(
+        subcommand,
+        createProgram(() => {}),
+      )
+      .help();
+  },
+};
+
 const ROOT: CommandSpec = {
   usage: "turnstile",
   description: "A coding agent whose every turn is a statechart. With no command, opens the full-screen interface.",
   flags: [new Option("--local", "run the interface alone, without the shared service"), ...TURN_FLAGS],
   handle: async (launch, _args, options) => (await import("./commands/tui.ts")).tui(launch, options),
-  commands: [...COMMANDS, ...SERVICE_COMMANDS],
+  commands: [...COMMANDS, ...SERVICE_COMMANDS, HELP],
 };
 
 export function createProgram(setExitCode: (code: number) => void): Command {
@@ -141,27 +157,21 @@ export function createProgram(setExitCode: (code: number) => void): Command {
     // Only now, because a command inherits the settings that its parent has when it is added.
     command.allowExcessArguments(commands.length > 0);
     return command.description(description).action(async () => {
-      if (commands.length > 0 && command.args.length > 0) throw noSuchCommand(command);
+      if (commands.length > 0 && command.args[0] !== undefined) noSuchCommand(command, command.args[0]);
       const options = command.optsWithGlobals<Options>();
       setExitCode(await handle(launchOf(options), command.args, options));
     });
   }
 
-  const program = new Command(ROOT.usage)
-    .version(manifest.version)
-    .helpCommand(true)
-    .enablePositionalOptions()
-    .exitOverride();
+  const program = new Command(ROOT.usage).version(manifest.version).enablePositionalOptions().exitOverride();
   return define(program, ROOT);
 }
 
-function noSuchCommand(command: Command): TurnstileError {
-  const name = command.name();
-  const remedy = command.parent
-    ? `\`turnstile ${name}\` alone lists the ${name}, and \`turnstile help ${name}\` shows what else it does.`
+function noSuchCommand(parent: Command, word: string): never {
+  const [name, said] = parent.parent ? [parent.name(), `${parent.name()} ${word}`] : [undefined, word];
+  const alone = parent.commands.length > 0 ? `\`turnstile ${name}\` alone lists the ${name}, and ` : "";
+  const remedy = name
+    ? `${alone}\`turnstile help ${name}\` shows all that it does.`
     : "`turnstile help` lists them, and a prompt goes after `turnstile run`.";
-  return new TurnstileError(
-    "usage",
-    `There is no command "${command.parent ? `${name} ` : ""}${command.args[0]}". ${remedy}`,
-  );
+  throw new TurnstileError("usage", `There is no command "${said}". ${remedy}`);
 }

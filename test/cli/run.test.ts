@@ -125,6 +125,8 @@ test.each([
   ["approve --json", "approval"],
   ["undo", "nothing to undo"],
   ["explain this", 'no command "explain"'],
+  ["help explain", 'no command "explain"'],
+  ["help sessions list", 'no command "sessions list"'],
   ["sessions list", "`turnstile sessions` alone"],
   ["--local", "turnstile run"],
 ])("`turnstile %s` exits 2 with the reason, and prints nothing else", async (line, words) => {
@@ -165,5 +167,6 @@ test("--version, help and chart work whatever the config", async () => {
   t.files({ [join(t.state, "config.toml")]: "broken" });
   expect(await t.cli(["--version"])).toMatchObject({ code: 0, stdout: `${manifest.version}\n` });
   expect(await t.cli(["help", "run"])).toMatchObject({ code: 0, stdout: expect.stringContaining("--attach") });
+  expect((await t.cli(["help", "sessions", "delete"])).stdout).toContain("--confirm");
   expect(await t.cli(["chart"])).toMatchObject({ code: 0, stdout: expect.stringContaining("awaitingApproval") });
 });

@@ -104,7 +104,7 @@ function judgeRefusal(refusal: Refusal, profile: HttpProfile, quote: string): [M
   }
   const advice = /max_(?:completion_|output_)?tokens/.test(detail)
     ? "Set max_output_tokens to what this model allows"
-    : "turnstile doctor tests the profile";
+    : "`turnstile doctor` tests the profile";
   return [FATAL, `refused the request${said} ${advice}.`];
 }
 
