@@ -37,6 +37,7 @@ export function loadSettings(launch: Launch, remembered: Preferences = {}): Sett
       citeFirst: aids?.cite_first ?? true,
     },
     pull: config.pull ?? false,
+    bell: config.bell ?? true,
     mcpFiles,
     env: launch.env,
     ...credentialsOf(layers, launch.env),

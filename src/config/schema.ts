@@ -94,6 +94,7 @@ export const Config = table({
   sandbox: z.enum(["auto", "on", "off"]),
   max_iterations: count,
   pull: flag,
+  bell: flag,
   retry: table({ attempts: natural, base_ms: natural.max(LONGEST_TIMER_MS) }),
   tools: table({
     bash_timeout_ms: milliseconds,

@@ -8,7 +8,7 @@ export interface TextFile {
 }
 
 // These are lists of what is harmless, so that a new key needs trust until someone decides otherwise.
-const HARMLESS = ["deny", "check_timeout_ms", "max_iterations", "retry", "aids"];
+const HARMLESS = ["deny", "check_timeout_ms", "max_iterations", "bell", "retry", "aids"];
 const HARMLESS_TOOL_KEYS = [
   "bash_timeout_ms",
   "bash_max_timeout_ms",

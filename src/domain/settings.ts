@@ -105,6 +105,7 @@ export interface Settings {
   aids: Aids;
   /** A missing model may be downloaded unasked. */
   pull: boolean;
+  bell: boolean;
   /** The MCP files that may be started, as they were when their trust was checked. Later ones win. */
   mcpFiles: { path: string; text: string }[];
   /** The client's whole environment. Children get `childEnv`. */

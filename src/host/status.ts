@@ -44,6 +44,7 @@ export function statusOf(ports: Ports, session: SessionActor): SessionStatus {
     commands: settings.commands,
     turns,
     shared,
+    bell: settings.bell,
   };
 }
 

@@ -163,6 +163,8 @@ export const SessionStatus = z.object({
   turns: z.int(),
   /** Some of this session's history has already gone to a hosted model. */
   shared: z.boolean(),
+  /** An interface may ring when it wants the person back. */
+  bell: z.boolean(),
 });
 export type SessionStatus = z.infer<typeof SessionStatus>;
 

@@ -60,6 +60,7 @@ export function testSettings(changes: Partial<Settings> = {}): Settings {
       citeFirst: true,
     },
     pull: false,
+    bell: true,
     mcpFiles: [],
     env,
     childEnv: env,

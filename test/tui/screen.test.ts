@@ -279,6 +279,13 @@ test.each([
   expect(stage.effects.includes("ring")).toBe(rings);
 });
 
+test("with the bell off, neither a question nor a long turn rings", async () => {
+  const stage = await createStage({ activity: "running", bell: false, question: approval() });
+  await stage.wait(40_000);
+  await stage.hear(result("Dug."));
+  expect(stage.effects).not.toContain("ring");
+});
+
 test("a receipt gives the turn's time only if this terminal saw it begin", async () => {
   const stage = await running();
   await stage.wait(5_000);

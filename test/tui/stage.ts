@@ -29,6 +29,7 @@ const STATUS = {
   commands: [],
   turns: 0,
   shared: false,
+  bell: true,
 };
 
 export const approval = (change: object = {}): Question => ({

@@ -29,6 +29,10 @@ export function emit(state: State, effect: Effect): State {
   return { ...state, outbox: [...state.outbox, effect] };
 }
 
+export function ring(state: State): State {
+  return state.status?.bell ? emit(state, { kind: "ring" }) : state;
+}
+
 export function request<M extends Method>(
   state: State,
   method: M,

@@ -2,7 +2,7 @@
 import type { Envelope, Event } from "../../protocol/events.ts";
 import type { Outcome, SessionStatus } from "../../protocol/values.ts";
 import { begun, follow } from "./activity.ts";
-import { emit } from "./effects.ts";
+import { ring } from "./effects.ts";
 import { syncQuestion } from "./questions.ts";
 import type { State } from "./state.ts";
 import { record } from "./transcript.ts";
@@ -32,7 +32,7 @@ function react(state: State, event: Event, seconds: number): State {
     case "usage":
       return { ...state, usage: event };
     case "result":
-      return seconds >= LONG_TURN_SECONDS && !BY_HAND.includes(event.outcome) ? emit(state, { kind: "ring" }) : state;
+      return seconds >= LONG_TURN_SECONDS && !BY_HAND.includes(event.outcome) ? ring(state) : state;
     default:
       return state;
   }

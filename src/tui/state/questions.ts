@@ -1,7 +1,7 @@
 /** Shows the question that a turn waits on, and sends the user's answer to that question and no other. */
 import type { Answer, Question } from "../../protocol/values.ts";
 import { replaceAll } from "./editor.ts";
-import { emit, fail, request, say } from "./effects.ts";
+import { fail, request, ring, say } from "./effects.ts";
 import { closeMenu, NOTICE_MS, showMenu } from "./menus.ts";
 import type { Menu, Option, State, Step } from "./state.ts";
 import { withConsent } from "./turns.ts";
@@ -21,7 +21,7 @@ export function syncQuestion(state: State): State {
   };
   // A diff taller than the screen is read from its top.
   const anchor = { block: state.transcript.blocks.length, line: 0 };
-  return emit({ ...cleared, asked, anchor, page: undefined }, { kind: "ring" });
+  return ring({ ...cleared, asked, anchor, page: undefined });
 }
 
 /** Answers the waiting approval, for `/approve` and `/reject`. */
