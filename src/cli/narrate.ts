@@ -54,7 +54,7 @@ export function progressText({ phase, done, total }: EventOf<"progress">): strin
     case "download":
       return `downloading ${bar} ${count(done / 1e6)} of ${count(total / 1e6)} MB`;
     case "load":
-      return `loading the model ${bar} ${Math.round(share * 100)}%`;
+      return total > 0 ? `loading the model ${bar} ${Math.round(share * 100)}%` : "the server is loading the model";
     case "prompt":
       return `reading the prompt ${bar} ${count(done)} of ${count(total)} tokens`;
   }

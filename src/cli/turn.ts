@@ -1,11 +1,10 @@
 /** Follows one turn from a command that cannot be asked anything, and prints it as text or as JSON lines. */
 import { userConfigOf } from "../config/places.ts";
 import { NO_USAGE, withRequest } from "../machines/turn-types.ts";
-import type { Target } from "../protocol/commands.ts";
 import type { Connection } from "../protocol/connection.ts";
 import type { Event, EventOf } from "../protocol/events.ts";
 import { printable } from "../protocol/printable.ts";
-import type { Launch, SessionStatus, TurnResult } from "../protocol/values.ts";
+import type { Launch, TurnResult } from "../protocol/values.ts";
 import { ending, resultFor } from "../rules/endings.ts";
 import { interruptible } from "./interrupts.ts";
 import { createNarrator, receiptOf } from "./narrate.ts";
@@ -17,17 +16,6 @@ interface Turn {
   json?: boolean;
   /** The request that begins the turn, or carries it on. */
   begin(): Promise<unknown>;
-}
-
-export async function openSession(connection: Connection, launch: Launch, target: Target): Promise<SessionStatus> {
-  const { status, warnings } = await connection.request("session.open", {
-    launch,
-    target,
-    interactive: false,
-    history: false,
-  });
-  for (const warning of warnings) warn(warning);
-  return status;
 }
 
 export async function followTurn(connection: Connection, turn: Turn): Promise<TurnResult> {

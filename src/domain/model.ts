@@ -70,8 +70,11 @@ export interface ModelOptions {
 
 /** Its methods reject with a `ModelError`, or with the signal's reason. It never retries: the chart does. */
 export interface Model {
-  /** The window that is really loaded, when that can be learnt. `last` serves while it is unloaded. It never rejects. */
-  window(last?: number): Promise<number | undefined>;
+  /**
+   * The window that is really loaded, when that can be learnt. `last` serves while it is unloaded, and with none a
+   * server may have to load the model, which is reported. It never rejects.
+   */
+  window(last?: number, report?: ModelOptions["report"]): Promise<number | undefined>;
   /** The request's exact size, for a back end that has the tokenizer. */
   count?(request: ModelRequest, options: ModelOptions): Promise<number>;
   /** Loads the model and evaluates the system prompt and tools ahead of need. It never rejects. */

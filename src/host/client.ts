@@ -6,7 +6,7 @@ import { warm } from "../machines/actors/prepare.ts";
 import type { Method, Params, Result } from "../protocol/commands.ts";
 import type { Connection } from "../protocol/connection.ts";
 import { messageOf, TurnstileError } from "../protocol/errors.ts";
-import type { Envelope } from "../protocol/events.ts";
+import type { Envelope, Event } from "../protocol/events.ts";
 import type { Store } from "../storage/store.ts";
 import * as drive from "./drive.ts";
 import type { Attachment } from "./hub.ts";
@@ -35,6 +35,8 @@ export function connectionTo(registry: Registry, store: Store): Connection {
     for (const listener of listeners) listener(envelope);
   };
 
+  const report = (event: Event): void => deliver({ session: null, event });
+
   function hold(session: string): [LiveSession, Attachment] {
     const found = attached.get(session);
     if (!found || found[0].lifetime.signal.aborted)
@@ -49,11 +51,11 @@ export function connectionTo(registry: Registry, store: Store): Connection {
     after = 0,
     history = true,
   }: Params<"session.open">): Promise<Result<"session.open">> {
-    const { live, warnings: recovered } = await registry.hold(launch, target);
+    const { live, warnings: recovered } = await registry.hold(launch, target, report);
     const attachment: Attachment = { launch, interactive, deliver };
     try {
       // The config may have changed since it was opened, and this client's flags may differ.
-      const rig = live.hub.isEmpty && !live.driver ? live.rig : await live.rigFor(launch);
+      const rig = live.hub.isEmpty && !live.driver ? live.rig : await live.rigFor(launch, report);
       if (activityOf(live.actor) === "idle") live.rig = rig;
       attachment.approval = rig.settings.approval;
       await detach(live.id);
@@ -139,7 +141,7 @@ export function connectionTo(registry: Registry, store: Store): Connection {
       download = new AbortController();
       const { signal } = download;
       const { chooseModel } = await import("./first-model.ts");
-      return done(chooseModel(launch, choice, { signal, report: (event) => deliver({ session: null, event }) }));
+      return done(chooseModel(launch, choice, { signal, report }));
     },
     "setup.cancel": () => done(download.abort()),
     "setup.trust": async ({ launch, digest }) => done((await setup()).acceptTrust(launch, digest)),

@@ -74,7 +74,8 @@ export class LiveSession implements Ports {
     return this.driver?.interactive === true && this.hub.hasPerson;
   }
 
-  rigFor(launch: Launch): Promise<Rig> {
+  /** A client that is not attached yet gives its own `report`. */
+  rigFor(launch: Launch, report: (event: Event) => void = this.publish): Promise<Rig> {
     const { ledger, state } = this.journal;
     const warn = (text: string): void => this.hub.warnOnce(text);
     return rigFor(launch, state, {
@@ -82,12 +83,13 @@ export class LiveSession implements Ports {
       ledger,
       toolkits: Object.values(this.toolkits),
       warn,
+      report,
     });
   }
 
   /** Recovers whatever a dead process left, and returns what there is to say of that. */
-  async start(launch: Launch): Promise<string[]> {
-    this.rig = await this.rigFor(launch);
+  async start(launch: Launch, report: (event: Event) => void): Promise<string[]> {
+    this.rig = await this.rigFor(launch, report);
     this.actor.start();
     const { last } = (await waitFor(this.actor, (snapshot) => !snapshot.matches("recovering"))).context;
     this.#watch();

@@ -1,5 +1,5 @@
 /** One model for each distinct profile, shared by all of a host's sessions so that it is loaded once. */
-import type { Model } from "../domain/model.ts";
+import type { Model, ModelOptions } from "../domain/model.ts";
 import type { Profile, Settings } from "../domain/settings.ts";
 
 export type ModelFactory = (profile: Profile, settings: Settings) => Model;
@@ -25,7 +25,12 @@ export class ModelPool {
   }
 
   /** `remembered` is the window that the session last had with this model. */
-  async modelFor(profile: Profile, settings: Settings, remembered?: number): Promise<{ model: Model; window: number }> {
+  async modelFor(
+    profile: Profile,
+    settings: Settings,
+    remembered?: number,
+    report?: ModelOptions["report"],
+  ): Promise<{ model: Model; window: number }> {
     // The rest of a profile is the runtime's business, and changes nothing in the back end.
     const { name, gate, tools, scout, maxOutputTokens, ...backend } = profile;
     const key = JSON.stringify([backend, settings.aids.grammar, settings.aids.callRecovery]);
@@ -34,8 +39,8 @@ export class ModelPool {
     Object.assign(pooled.settings, settings, { pull: pooled.settings.pull || settings.pull });
     if (profile.contextTokens) return { model: pooled.model, window: profile.contextTokens };
     if (!pooled.window || Date.now() - pooled.window.at > WINDOW_TRUSTED_MS) {
-      const tokens =
-        (await pooled.model.window(pooled.window?.tokens ?? remembered)) ?? pooled.window?.tokens ?? ASSUMED_WINDOW;
+      const last = pooled.window?.tokens;
+      const tokens = (await pooled.model.window(last ?? remembered, report)) ?? last ?? ASSUMED_WINDOW;
       pooled.window = { tokens, at: Date.now() };
     }
     return { model: pooled.model, window: pooled.window.tokens };

@@ -3,6 +3,7 @@ import { workspaceOf } from "../config/places.ts";
 import type { Ledger } from "../domain/ledger.ts";
 import type { Target } from "../protocol/commands.ts";
 import { TurnstileError } from "../protocol/errors.ts";
+import type { Event } from "../protocol/events.ts";
 import type { Launch } from "../protocol/values.ts";
 import type { Store } from "../storage/store.ts";
 import type { Attachment } from "./hub.ts";
@@ -55,12 +56,17 @@ export class Registry {
   }
 
   /** The caller adds its attachment to the hub, and gives it to `detach` when it is done. */
-  async hold(launch: Launch, target: Target): Promise<{ live: LiveSession; warnings: string[] }> {
+  async hold(
+    launch: Launch,
+    target: Target,
+    report: (event: Event) => void,
+  ): Promise<{ live: LiveSession; warnings: string[] }> {
     const id = this.#find(launch, target);
     await this.#held.get(id ?? "")?.closed;
     const known = this.#held.get(id ?? "");
     const held =
-      known ?? this.#start(id === undefined ? this.#store.create(workspaceOf(launch)) : this.#store.open(id), launch);
+      known ??
+      this.#start(id === undefined ? this.#store.create(workspaceOf(launch)) : this.#store.open(id), launch, report);
     held.holders += 1;
     try {
       const warnings = await held.started;
@@ -93,10 +99,10 @@ export class Registry {
     await Promise.allSettled([...this.#held.values()].map((held) => this.#close(held)));
   }
 
-  #start(ledger: Ledger, launch: Launch): Held {
+  #start(ledger: Ledger, launch: Launch, report: (event: Event) => void): Held {
     try {
       const live = new LiveSession(ledger, this.#store, this.#supplies);
-      const held = { live, started: live.start(launch), holders: 0 };
+      const held = { live, started: live.start(launch, report), holders: 0 };
       this.#held.set(live.id, held);
       return held;
     } catch (error) {

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { systemPrompt } from "../context/wording.ts";
 import type { Preferences } from "../domain/entries.ts";
 import type { Ledger } from "../domain/ledger.ts";
+import type { ModelOptions } from "../domain/model.ts";
 import { isNearby } from "../domain/network.ts";
 import type { Profile, Settings } from "../domain/settings.ts";
 import type { SessionState } from "../domain/state.ts";
@@ -25,6 +26,7 @@ export interface RigSupplies extends HostSupplies {
   ledger: Ledger;
   toolkits: readonly Toolkit[];
   warn(text: string): void;
+  report: ModelOptions["report"];
 }
 
 const LARGEST_SMALL_WINDOW = 16_384;
@@ -35,13 +37,13 @@ export async function rigFor(
   { preferences, briefing }: SessionState,
   supplies: RigSupplies,
 ): Promise<Rig> {
-  const { ledger, models, loadSettings, toolkits, warn } = supplies;
+  const { ledger, models, loadSettings, toolkits, warn, report } = supplies;
   const loaded = loadSettings({ ...launch, flags: { ...launch.flags, workspace: ledger.workspace } }, preferences);
   const { profile } = loaded;
   const identity = profile ? identityOf(profile) : "";
   const known = briefing?.model === identity ? briefing : undefined;
   const { model, window } = profile
-    ? await models.modelFor(profile, loaded, known?.window)
+    ? await models.modelFor(profile, loaded, known?.window, report)
     : { model: undefined, window: WINDOW_WITHOUT_MODEL };
   const instructions = instructionsFor(loaded, window);
   const keepsCheck = launch.flags.check === undefined && preferences.check !== undefined;

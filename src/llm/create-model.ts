@@ -21,7 +21,7 @@ export function createModel(profile: Profile, settings: Settings): Model {
   const backend = (): Promise<Model> => (loading ??= loadBackend(profile, settings));
 
   const model: Model = {
-    window: async (last) => (await backend()).window(last),
+    window: async (last, report) => (await backend()).window(last, report),
     async generate(request, options) {
       const report = withThinkingApart(options.report);
       const reply = await (await backend()).generate(request, { ...options, report });

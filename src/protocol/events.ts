@@ -52,7 +52,7 @@ const live = [
   /** A model request begins, so any streamed draft before it is void. */
   event("request", { tokens: z.int() }),
   event("delta", { channel: z.enum(["text", "reasoning", "call"]), text: z.string() }),
-  /** Bytes for `download`, hundredths for `load`, tokens for `prompt`. */
+  /** Bytes for `download`, hundredths for `load`, tokens for `prompt`. A server that loads gives a `total` of 0. */
   event("progress", { phase: z.enum(["download", "load", "prompt"]), done: z.number(), total: z.number() }),
   /** One model request's figures. Speeds are tokens a second. */
   event("usage", {

@@ -3,7 +3,8 @@ import { TurnstileError } from "../../protocol/errors.ts";
 import type { Answer, Launch } from "../../protocol/values.ts";
 import { withConnection } from "../connect.ts";
 import { EXIT, OUTCOME_EXITS } from "../exit-codes.ts";
-import { followTurn, openSession } from "../turn.ts";
+import { openSession } from "../open-session.ts";
+import { followTurn } from "../turn.ts";
 
 export function answerApproval(
   launch: Launch,

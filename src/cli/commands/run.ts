@@ -4,10 +4,11 @@ import type { Connection } from "../../protocol/connection.ts";
 import type { Launch } from "../../protocol/values.ts";
 import { withConnection } from "../connect.ts";
 import { EXIT, OUTCOME_EXITS } from "../exit-codes.ts";
+import { openSession } from "../open-session.ts";
 import { type Options, targetOf } from "../options.ts";
 import { isTerminal } from "../output.ts";
 import { readAttachments, readPrompt } from "../prompt.ts";
-import { followTurn, openSession } from "../turn.ts";
+import { followTurn } from "../turn.ts";
 
 export async function run(launch: Launch, argument: string | undefined, options: Options): Promise<number> {
   const prompt = {
@@ -18,7 +19,7 @@ export async function run(launch: Launch, argument: string | undefined, options:
     timeout_ms: options.timeout && options.timeout * 1000,
   };
   return withConnection(launch, async (connection) => {
-    const { session, profile } = await openSession(connection, launch, targetOf(options));
+    const { session, profile } = await openSession(connection, launch, targetOf(options), prompt.timeout_ms);
     if (!profile && (await getModel(connection, launch)) === "cancelled") return EXIT.cancelled;
     const begin = (): Promise<unknown> => connection.request("turn.prompt", { session, ...prompt });
     const { outcome } = await followTurn(connection, { launch, session, json: options.json, begin });

@@ -4,8 +4,8 @@ import type { Launch } from "../../protocol/values.ts";
 import { withConnection } from "../connect.ts";
 import { EXIT } from "../exit-codes.ts";
 import { interruptible } from "../interrupts.ts";
+import { openSession } from "../open-session.ts";
 import { print } from "../output.ts";
-import { openSession } from "../turn.ts";
 
 export function undo(launch: Launch, named: string | undefined): Promise<number> {
   return withConnection(launch, async (connection) => {

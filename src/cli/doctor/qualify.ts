@@ -94,7 +94,7 @@ export async function qualify(
     return [warn("model", "The mock back end only echoes. Choose a real model to get work done.")];
   const model = createModel(profile, settings);
   try {
-    const window = profile.contextTokens ?? (await model.window()) ?? COMFORTABLE_WINDOW;
+    const window = profile.contextTokens ?? (await model.window(undefined, options.report)) ?? COMFORTABLE_WINDOW;
     const terms = { window, maxOutputTokens: profile.maxOutputTokens, effort: profile.reasoning?.default };
     const trial = await runTrial(model, terms, options);
     return [

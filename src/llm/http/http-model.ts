@@ -44,8 +44,8 @@ export function createHttpModel(profile: HttpProfile, secrets: readonly string[]
   }
 
   return {
-    async window(last) {
-      const found = await loadedWindow(profile, last, closed.signal);
+    async window(last, report = () => {}) {
+      const found = await loadedWindow(profile, last, { signal: closed.signal, report });
       habits.progress = found?.server === "llama-server";
       return found?.tokens;
     },

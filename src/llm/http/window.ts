@@ -1,6 +1,7 @@
 /** Asks a server for the window that it has really loaded, which is often far less than the model was trained for. */
 
 import { objectOf, objectsOf, positiveOf, textOf } from "../../domain/loose-json.ts";
+import type { ModelOptions } from "../../domain/model.ts";
 import { isNearby } from "../../domain/network.ts";
 import type { HttpProfile } from "../../domain/settings.ts";
 import type { JsonObject } from "../../protocol/values.ts";
@@ -69,10 +70,11 @@ function listedWindow(entries: JsonObject[], model: string): unknown {
 export async function loadedWindow(
   profile: HttpProfile,
   last: number | undefined,
-  signal: AbortSignal,
+  { signal, report }: Pick<ModelOptions, "signal" | "report">,
 ): Promise<LoadedWindow | undefined> {
   let found = await reportedWindow(profile);
   if (found?.tokens === NOT_LOADED && last === undefined) {
+    report({ type: "progress", phase: "load", done: 0, total: 0 });
     const smallest = { model: profile.model, messages: [{ role: "user", content: "Hi" }], max_tokens: 1 };
     const patience = new AbortController();
     const timer = setTimeout(() => patience.abort(), LOADING_MS);

@@ -72,7 +72,7 @@ function reportOf(
     const aside = writing.channel === "reasoning" ? lastWords(writing.latest, width - 4) : undefined;
     return { doing, extent: note(plural(writing.characters, "character")), aside };
   }
-  if (progress) return { doing: PHASES[progress.phase], extent: progressLine(progress) };
+  if (progress) return { doing: PHASES[progress.phase], extent: progress.total > 0 ? progressLine(progress) : [] };
   if (sent) return { doing: "Waiting for the model", extent: note(`${plural(sent, "token")} sent`) };
   if (work === "acting" && tool) return { doing: `Running ${tool}` };
   return { doing: STATES[work ?? ""] ?? state.pending ?? STATES[state.status?.activity ?? ""] ?? "Working" };

@@ -84,6 +84,16 @@ test.each([
   expect(t.requests.map(({ body }) => body.max_tokens)).toEqual([first.body.max_tokens]);
 });
 
+test("--timeout ends the wait for a server that is loading the model, and leaves no session", async () => {
+  const t = await createWorld();
+  t.configure({ context_tokens: undefined });
+  t.provider.pages["/api/ps"] = { models: [] };
+  t.play([() => new Promise(() => {})]);
+  const stderr = expect.stringContaining("still loading the model");
+  expect(await t.run("Say hello", "--timeout", "0.2")).toMatchObject({ code: 1, stdout: "", stderr });
+  expect((await t.cli(["sessions", "--json"])).stdout.trim()).toBe("[]");
+});
+
 test("a server that is down has no known window", async () => {
   const { model, provider } = await servedModel();
   provider.close();
