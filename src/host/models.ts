@@ -5,7 +5,7 @@ import type { Profile, Settings } from "../domain/settings.ts";
 export type ModelFactory = (profile: Profile, settings: Settings) => Model;
 
 /** For a server that does not say. One that is smaller teaches its window by refusing. */
-const ASSUMED_WINDOW = 128_000;
+export const ASSUMED_WINDOW = 128_000;
 /** Long enough that opening a session and prompting it ask the server once. */
 const WINDOW_TRUSTED_MS = 10_000;
 

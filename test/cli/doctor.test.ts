@@ -88,3 +88,20 @@ test("a bad config exits 2 and names the key, and no model at all says how to ge
   world.files({ [`${world.state}/config.toml`]: 'sandbox = "off"' });
   expect(await examine(world)).toEqual({ code: 1, profile: expect.stringContaining("--model") });
 });
+
+test("instructions that are cut, a hopeless skill and an MCP server that does not start each get a warning", async () => {
+  const world = await createWorld();
+  world.configure({ context_tokens: 8192 });
+  world.files({
+    "AGENTS.md": "Be brief.\n".repeat(2000),
+    ".agents/skills/ship/SKILL.md": "No front matter.",
+    [`${world.state}/mcp.json`]: JSON.stringify({ mcpServers: { ghost: { command: "/no/such/server" } } }),
+  });
+  world.play([reads, cached]);
+  expect(await examine(world)).toEqual({
+    code: 0,
+    instructions: expect.stringMatching(/^warn.*AGENTS\.md was cut/),
+    skills: expect.stringMatching(/^warn.*ship\/SKILL\.md is skipped/),
+    MCP: expect.stringMatching(/^warn.*"ghost" did not start/),
+  });
+});

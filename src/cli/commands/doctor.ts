@@ -1,11 +1,13 @@
-/** `turnstile doctor`: checks the config and the tools, and tries the profile's model for real. */
+/** `turnstile doctor`: checks the config, tools and extensions, and tries the profile's model for real. */
 import { loadSettings } from "../../config/load.ts";
 import type { ModelOptions } from "../../domain/model.ts";
 import { redactDeep } from "../../domain/secrets.ts";
 import type { Settings } from "../../domain/settings.ts";
+import { ASSUMED_WINDOW } from "../../host/models.ts";
 import { ruleWarnings } from "../../host/rule-warnings.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Launch } from "../../protocol/values.ts";
+import { checkExtensions } from "../doctor/extensions.ts";
 import { type Finding, fail, ok, warn } from "../doctor/finding.ts";
 import { checkPrograms } from "../doctor/programs.ts";
 import { qualify } from "../doctor/qualify.ts";
@@ -20,15 +22,26 @@ const report: ModelOptions["report"] = (event) =>
   showProgress(event.type === "progress" ? progressText(event) : "The model is writing…");
 
 async function* examine(settings: Settings, signal: AbortSignal): AsyncGenerator<Finding> {
-  const { profile, workspace, warnings } = settings;
+  const { workspace, warnings } = settings;
   yield ok("config", `no errors; the workspace is ${workspace}`);
   yield* [...warnings, ...ruleWarnings(settings)].map((text) => warn("config", text));
   yield* await checkPrograms(settings);
+  const window = yield* examineProfile(settings, signal);
+  if (signal.aborted) return;
+  showProgress("Trying the extensions…");
+  yield* await checkExtensions(settings, window ?? ASSUMED_WINDOW);
+}
+
+/** Returns the model's window, if it is known. */
+async function* examineProfile(settings: Settings, signal: AbortSignal): AsyncGenerator<Finding, number | undefined> {
+  const { profile } = settings;
   if (!profile) return yield fail("profile", NO_MODEL);
   const server = "baseUrl" in profile ? ` at ${profile.baseUrl}` : "";
   yield ok("profile", `"${profile.name}" runs ${profile.model} on the ${profile.backend} back end${server}`);
   showProgress("Waiting for the model…");
-  yield* await qualify(profile, settings, { signal, report });
+  const { findings, window } = await qualify(profile, settings, { signal, report });
+  yield* findings;
+  return window;
 }
 
 export function doctor(launch: Launch, { json }: { json?: boolean }): Promise<number> {

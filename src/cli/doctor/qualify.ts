@@ -85,19 +85,21 @@ async function otherModels(profile: Profile): Promise<string> {
   return ` It lists: ${names.slice(0, MOST_LISTED).join(", ")}${more}.`;
 }
 
+/** Also gives the model's window, if it is known. */
 export async function qualify(
   profile: Profile,
   settings: Settings,
   options: Pick<ModelOptions, "signal" | "report">,
-): Promise<Finding[]> {
+): Promise<{ findings: Finding[]; window?: number }> {
   if (profile.backend === "mock")
-    return [warn("model", "The mock back end only echoes. Choose a real model to get work done.")];
+    return { findings: [warn("model", "The mock back end only echoes. Choose a real model to get work done.")] };
   const model = createModel(profile, settings);
+  const window = profile.contextTokens ?? (await model.window(undefined, options.report));
   try {
-    const window = profile.contextTokens ?? (await model.window(undefined, options.report)) ?? COMFORTABLE_WINDOW;
-    const terms = { window, maxOutputTokens: profile.maxOutputTokens, effort: profile.reasoning?.default };
+    const { maxOutputTokens, reasoning } = profile;
+    const terms = { window: window ?? COMFORTABLE_WINDOW, maxOutputTokens, effort: reasoning?.default };
     const trial = await runTrial(model, terms, options);
-    return [
+    const findings = [
       ok("model", "it answers"),
       judgeWindow(profile, await model.window()),
       judgeStreaming(profile, trial),
@@ -105,8 +107,10 @@ export async function qualify(
       judgeResults(trial),
       judgeCache(trial),
     ];
+    return { findings, window };
   } catch (error) {
-    return options.signal.aborted ? [] : [fail("model", messageOf(error) + (await otherModels(profile)))];
+    if (options.signal.aborted) return { findings: [] };
+    return { findings: [fail("model", messageOf(error) + (await otherModels(profile)))], window };
   } finally {
     await model.close();
   }
