@@ -1,3 +1,4 @@
+/** What a person settles before the first prompt: what to offer, and their answers on trust and the check. */
 import { saveDecisions } from "../config/decisions.ts";
 import { merge, readSources } from "../config/layers.ts";
 import { loadSettings } from "../config/load.ts";

@@ -2,7 +2,7 @@
 import type { ToolCall } from "../domain/model.ts";
 import type { SessionState } from "../domain/state.ts";
 import { TurnstileError } from "../protocol/errors.ts";
-import { LINES, type Reference, rangeOf } from "./references.ts";
+import { LINES, rangeOf, readingOf, type WrittenRange } from "../protocol/line-range.ts";
 
 export type Order = Pick<ToolCall, "tool" | "arguments">;
 
@@ -12,7 +12,7 @@ const GIT = new Map([
   ["git log", "git log -n 20"],
 ]);
 
-const READ = new RegExp(`^read +@?(?:(["'\`])([^"'\`\\n]+)\\1|(.+?))${LINES}$`, "i");
+const READ = new RegExp(`^read +@?(?:(["'\`])([^"'\`\\n]+)\\1|(.+?))(?:${LINES})?$`, "i");
 
 /** The one call that answers this prompt, if there is one. */
 export function directOrder(
@@ -40,6 +40,6 @@ function nothingYet(done: string): never {
   throw new TurnstileError("usage", `Nothing has been ${done} in this session yet. ${remedy}`);
 }
 
-export function readOf(path: string, { from, to = 0 }: Omit<Reference, "written">): Order {
-  return { tool: "Read", arguments: { file_path: path, ...(from && { offset: from, limit: to - from + 1 }) } };
+export function readOf(path: string, range: WrittenRange): Order {
+  return { tool: "Read", arguments: readingOf(path, range) };
 }

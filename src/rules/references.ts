@@ -1,17 +1,14 @@
 /** The files and lines that a prompt attaches with `@`. */
+import { LINES, rangeOf, type WrittenRange } from "../protocol/line-range.ts";
 
-/** `:3`, `:3-9` or `#L3-L9`. */
-export const LINES = String.raw`(?:(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?)?`;
 /** Brackets inside a path are the route folders of web frameworks. Scripts without spaces may run straight into the `@`. */
 const REFERENCE = new RegExp(
-  String.raw`(?<![^\s([{"'\x60,“‘（「，。：、\p{Lo}])@(?:"([^"\n]{1,1024})"|((?:[^\s"\x60,;:#()，。；：、？！（）「」”’]|(?<=/)\([\w-]{1,40}\)(?=/)){1,1024}))${LINES}`,
+  String.raw`(?<![^\s([{"'\x60,“‘（「，。：、\p{Lo}])@(?:"([^"\n]{1,1024})"|((?:[^\s"\x60,;:#()，。；：、？！（）「」”’]|(?<=/)\([\w-]{1,40}\)(?=/)){1,1024}))(?:${LINES})?`,
   "gu",
 );
 
-export interface Reference {
+export interface Reference extends WrittenRange {
   written: string;
-  from?: number;
-  to?: number;
 }
 
 const MOST_REFERENCES = 16;
@@ -26,9 +23,4 @@ export function referencesIn(prompt: string): Reference[] {
     if (found.size === MOST_REFERENCES) break;
   }
   return [...found.values()];
-}
-
-export function rangeOf(from: string | undefined, to: string | undefined = from): Omit<Reference, "written"> {
-  const ends = [Number(from), Number(to)].map((line) => Math.max(line, 1));
-  return from ? { from: Math.min(...ends), to: Math.max(...ends) } : {};
 }

@@ -4,15 +4,13 @@ import { normalize } from "node:path";
 import type { Blobs, Location, Workspace } from "../domain/files.ts";
 import type { Settings } from "../domain/settings.ts";
 import { TurnstileError } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
 import { excerptOf } from "./excerpt.ts";
 import { headOf } from "./git.ts";
 import { absolutePath, pathFact } from "./paths.ts";
 import { listFiles } from "./ripgrep.ts";
 import { undoChanges } from "./undo.ts";
 import { versionOf } from "./version.ts";
-
-/** The bytes that one Read can show. */
-const MOST_QUOTED = 256 * 1024;
 
 export function openWorkspace(settings: Settings, blobs: Blobs): Workspace {
   return {
@@ -21,7 +19,7 @@ export function openWorkspace(settings: Settings, blobs: Blobs): Workspace {
     async quotes(path, version, [first, last]) {
       const absolute = absolutePath(path, settings);
       if (versionOf(absolute) !== version) return [];
-      const excerpt = await excerptOf(absolute, { first, count: last - first + 1, room: MOST_QUOTED });
+      const excerpt = await excerptOf(absolute, { first, count: last - first + 1, room: LIMITS.read });
       return excerpt === "binary" ? [] : excerpt.lines.map((text, at) => ({ path, line: first + at, text }));
     },
 

@@ -2,12 +2,13 @@
 import type { IncomingMessage } from "node:http";
 import { APIConnectionError, OpenAI } from "openai";
 import type { HttpProfile } from "../../domain/settings.ts";
+import { LONGEST_TIMER_MS } from "../../protocol/limits.ts";
 import { accessTo, send } from "./transport.ts";
 
 type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
 
-/** The longest that a timer can be set for. The idle limit is kept elsewhere. */
-const NO_TIMEOUT = 2 ** 31 - 1;
+/** The watchdog keeps the idle limit. */
+const NO_TIMEOUT = LONGEST_TIMER_MS;
 
 export class Client extends OpenAI {
   constructor(profile: HttpProfile) {

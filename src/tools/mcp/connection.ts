@@ -6,6 +6,7 @@ import { ErrorCode, McpError, ResultSchema } from "@modelcontextprotocol/sdk/typ
 import manifest from "#package" with { type: "json" };
 import type { Settings } from "../../domain/settings.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import { LONGEST_TIMER_MS } from "../../protocol/limits.ts";
 import type { JsonObject } from "../../protocol/values.ts";
 import { fetchWith } from "../../workspace/fetch.ts";
 import type { Address, RemoteAddress } from "./config.ts";
@@ -34,7 +35,7 @@ const MOST_RENEWALS = 10;
 const PING_MS = 5000;
 const FAREWELL_MS = 500;
 /** The chart holds the deadline for starting, so the SDK's own is put out of its way. */
-const NO_TIMEOUT = 2 ** 31 - 1;
+const NO_TIMEOUT = LONGEST_TIMER_MS;
 
 /** Rejects with a reason that completes "It did not start: …". Aborting ends whatever was started. */
 export async function connect(

@@ -1,18 +1,17 @@
 /** The commands that take a path: `/read` and `/view`. */
+import { LINES, rangeOf, readingOf } from "../../protocol/line-range.ts";
 import type { SessionStatus } from "../../protocol/values.ts";
 import { type Done, request } from "./effects.ts";
 import { showPage } from "./reports.ts";
 import type { State } from "./state.ts";
 import { call } from "./turns.ts";
 
-/** `:3`, `:3-9` or `#L3-L9`, as after an `@path`. Completion leaves a space before them. */
-const LINES = / ?(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?$/;
+/** Completion leaves a space before them. */
+const FINAL_LINES = new RegExp(` ?${LINES}$`);
 
 export function read(state: State, input: string): State {
-  const [, from, to = from] = LINES.exec(input) ?? [];
-  const ends = [from, to].map((line) => Math.max(Number(line), 1));
-  const range = from && { offset: Math.min(...ends), limit: Math.max(...ends) - Math.min(...ends) + 1 };
-  return call(state, `/read ${input}`, "Read", { file_path: pathIn(input), ...range });
+  const [, from, to] = FINAL_LINES.exec(input) ?? [];
+  return call(state, `/read ${input}`, "Read", readingOf(pathIn(input), rangeOf(from, to)));
 }
 
 export function view(state: State, input: string, { session }: SessionStatus): State {
@@ -23,5 +22,5 @@ export function view(state: State, input: string, { session }: SessionStatus): S
 
 /** Completion writes a path as `@path` or `@"a path"`. */
 function pathIn(input: string): string {
-  return input.replace(LINES, "").replace(/^@?"(.*)"$|^@(.*)$/, "$1$2");
+  return input.replace(FINAL_LINES, "").replace(/^@?"(.*)"$|^@(.*)$/, "$1$2");
 }
