@@ -30,10 +30,12 @@ export function candidatesIn(source: Source, hits: readonly Hit[], query: Query)
   const owners = new Array<Candidate | undefined>(lines.length);
   for (const candidate of candidates) owners.fill(candidate, candidate.chunk.from, candidate.chunk.to + 1);
   for (const [line, owner] of owners.entries()) owner?.own.push(line);
-  for (const hit of hits) {
-    const owner = owners[hit.line];
-    if (owner && !isImport(hit.line, owner)) owner.hits.push(hit);
+  // Once a line, since a minified one may be megabytes long and hold every hit.
+  for (const line of new Set(hits.map((hit) => hit.line))) {
+    const owner = owners[line];
+    if (owner && isImport(line, owner)) owners[line] = undefined;
   }
+  for (const hit of hits) owners[hit.line]?.hits.push(hit);
   return candidates;
 }
 

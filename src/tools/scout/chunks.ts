@@ -17,7 +17,10 @@ export interface Chunk {
 const COMMENT = /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|$)|--\s)/;
 const ATTRIBUTE = /^\s*(?:@\w|#\[|template\s*<[^(]*$)/;
 /** These carry a definition on, though they are not indented. */
-const CONTINUES = /^\s*(?:[{)\]>].*[{:(,]\s*(?:#.*)?$|\{|where\b|(?:public|private|protected):|#|\/\/|\w+:$|$)/;
+const CONTINUES = /^\s*(?:[{)\]>].*[{:(,]\s*(?:#.*)?$|\{|where\b|(?:public|private|protected):|#|\/\/|$)/;
+/** A label carries a function on. After a key, as in YAML, it is the next key. */
+const LABEL = /^\s*\w+:$/;
+const KEY = /^\s*(?:- )?["']?[\w.-]+["']?:(?:\s|$)/;
 const CLOSES = /^\s*(?:[})\]]|end\b)/;
 const SHORTEST_BLOCK = 8;
 const LONGEST_BLOCK = 40;
@@ -109,11 +112,13 @@ function endOf(head: number, lines: readonly string[], comments: readonly boolea
   // Directives carry other definitions on, so a header of nothing but macros would be read again for each.
   const isMacro = /^\s*#\s?define/.test(lines[head] ?? "");
   if (isMacro && !lines[head]?.endsWith("\\")) return head;
+  const isKey = KEY.test(lines[head] ?? "");
+  const carriesOn = (line: string): boolean => !isMacro && (CONTINUES.test(line) || (!isKey && LABEL.test(line)));
   for (let at = head + 1; at < lines.length; at += 1) {
     const line = lines[at] ?? "";
     const depth = indentOf(line);
     if (depth > indent) end = at;
-    else if (depth < 0 || comments[at] || (!isMacro && CONTINUES.test(line))) continue;
+    else if (depth < 0 || comments[at] || carriesOn(line)) continue;
     else return depth === indent && CLOSES.test(line) ? at : end;
   }
   return end;

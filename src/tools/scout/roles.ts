@@ -14,7 +14,7 @@ const EXTENDS_ANOTHER = /^\s*impl\b|^\s*@[\w.]*overload$/;
 /** Gives a function that says a chunk's role, and on which lines. */
 export function roleFinder(query: Query): (candidate: Candidate) => { role: Role; at: number[] } {
   const symbol = wholeNames(query.symbols);
-  const call = new RegExp(`${symbol.source}(?:<.*>)?\\(`);
+  const call = new RegExp(`${symbol.source}(?:<.{0,200}>)?\\(`);
   return (candidate) => {
     const { chunk, own, lines, comments } = candidate;
     if (query.symbols.length === 0) return { role: "none", at: [] };

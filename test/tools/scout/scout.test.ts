@@ -234,6 +234,17 @@ test("a key is shown under what it belongs to", async () => {
   expect(text).toMatch(/^a\.js\n1\| const rates = \{\n.*62\| +surcharge: 7/s);
 });
 
+test("each key of a long YAML file ends where the next begins", async () => {
+  const zones = numbered(12_000, (at) => `zone${at}:\n  - 5\n`).join("");
+  const { text } = await scoutIn({ "a.yml": `${zones}surcharge:\n  - 7\n` }).ask("What is the surcharge of a zone?");
+  expect(text).toContain("24001| surcharge:\n24002|   - 7");
+});
+
+test("a minified line that names a symbol many thousands of times is still ranked", async () => {
+  const { ask } = scoutIn({ "a.js": `go();\n${"taxFor<a,".repeat(100_000)}\n` });
+  expect((await ask("Who uses taxFor?")).found).toEqual(["a.js:2"]);
+});
+
 test("the tests that Rust keeps in a source file come after its code", async () => {
   const text =
     "#[cfg(test)]\nmod checks {\n  fn a() {\n    const RETRY_LIMIT: u8 = 1;\n  }\n}\nconst RETRY_LIMIT: u8 = 9;\n";
