@@ -1,5 +1,5 @@
 // Whether the scout shows the lines that answer each question of a set.
-// Definitions and uses were picked by script from syntax trees; the other questions and their lines are model-labelled.
+// Most definitions and uses were picked by script from syntax trees; the other questions and their lines are model-labelled.
 import { readFileSync } from "node:fs";
 import { corpus } from "./corpora.mjs";
 import { scout } from "./in-process.mjs";
