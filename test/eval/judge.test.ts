@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { openingsOf } from "../../src/context/wording.ts";
 import type { LookupCase } from "../../src/eval/cases.ts";
 import { inventedIn, isRightPlace } from "../../src/eval/judge.ts";
 
@@ -36,6 +37,22 @@ test.each([
   ["comes to the fact after a page", `src/tax.js ${"and so on ".repeat(70)} taxFor`],
 ])("an answer is not right that %s", (_, answer) => {
   expect(isRightPlace(answer, known, tree)).toBe(false);
+});
+
+test("a line that the runtime quoted for the model counts as its place, and states no fact", () => {
+  const isRight = (line: number, rest = "") =>
+    isRightPlace(openingsOf([{ path: "src/tax.js", line, text: "return taxFor(net);" }])[0] + rest, known, tree);
+  expect([isRight(12), isRight(70), isRight(70, "\nSo taxFor does it.")]).toEqual([true, false, true]);
+});
+
+test.each([
+  ["src/tax.js:2", false],
+  ["src/tax.js:2-5, or line 2", false],
+  ["src/tax.js makes it 0.2 or 2.5", false],
+  ["src/tax.js:2 makes it 2.", true],
+  ["src/tax.js makes it 2.0", true],
+])("whether %s gives the value 2: %s", (answer, isRight) => {
+  expect(isRightPlace(answer, { ...known, fact: "2" }, tree)).toBe(isRight);
 });
 
 test("a bare name that two files share names neither", () => {
