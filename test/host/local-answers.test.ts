@@ -34,6 +34,21 @@ test.each([
   expect(result.usage.requests).toBe(2);
 });
 
+test.each([
+  ["has a space in its path", "src/sales tax.js", "export function taxFor(net) {"],
+  ["has signs in its path", "src/c#/[id]&co.js", "export function taxFor(net) {"],
+  ["starts like a citation", "src/tax.js", "// gone.js:12 had taxFor"],
+  ["starts like a fence", "src/tax.js", "```taxFor"],
+  ["holds quotes, controls and Chinese", "src/tax.js", 'taxFor("\\n\x7f\x1b[1m\t税😀")\r'],
+])("a line that %s can be the answer", async (_, path, line) => {
+  const t = await world(habits("Somewhere.", "s", "[", "3"));
+  t.files({ "src/tax.js": "", [path]: `\n\n${line}\n` });
+  const { result } = await t.turn("answered", QUESTION);
+  expect(result.citations).toMatchObject([{ path, line: 3, verified: true }]);
+  expect(result.text).toMatch(/:\n```\n(?!```).*taxFor.*\n```$/);
+  expect(result.usage.requests).toBe(2);
+});
+
 test("it may say instead that no line shows the answer", async () => {
   const t = await world(habits("Somewhere.", "n"));
   const { result } = await t.turn("answered", QUESTION);

@@ -44,6 +44,13 @@ export interface Decoded extends Pick<ModelReply, "text" | "reasoning" | "calls"
 /** One part of a reply. It returns the next, or nothing when the reply is over. */
 type Step = () => Promise<Step | undefined>;
 
+interface Bounds {
+  /** Tokens of the whole reply. */
+  most?: number;
+  /** The grammar ends it, so going round is no sign of being lost. */
+  mayRepeat?: boolean;
+}
+
 const MOST_CALLS = 8;
 /** Past this many, a model that insists on a closed tool gets its way, and meets the gate. */
 const MOST_REFUSALS = 8;
@@ -78,7 +85,7 @@ class Decoder {
 
   async run(): Promise<Decoded> {
     const { startsThinking, dialect } = this.#job;
-    // A dialect that frames its answer comes to it by way of its thoughts.
+    // A dialect that frames its answer comes to it by way of that framing.
     let step = await (startsThinking ? this.#think() : dialect.answer ? this.#speak() : this.#begin());
     while (step) step = await step();
     return {
@@ -94,7 +101,8 @@ class Decoder {
   async #think(): Promise<Step | undefined> {
     const { thinking, thinkingTokens, dialect } = this.#job;
     let closed = false;
-    for await (const pending of this.#tokens({ channel: "reasoning", banned: this.#closedOpener() }, thinkingTokens)) {
+    const sampling: Sampling = { channel: "reasoning", banned: this.#closedOpener() };
+    for await (const pending of this.#tokens(sampling, { most: thinkingTokens })) {
       const at = pending.indexOf(thinking.close);
       closed = at >= 0;
       this.#say("reasoning", closed ? at : settledLength(pending, [thinking.close]));
@@ -107,7 +115,9 @@ class Decoder {
       this.#stopped = undefined;
       this.#force(`\n${thinking.close}`);
     }
-    if (dialect.answer && this.#job.grammar && this.#offered.length === 0) this.#force(dialect.answer);
+    if (!dialect.answer) return () => this.#begin();
+    if (!this.#job.grammar || this.#offered.length > 0) return () => this.#speak();
+    this.#force(dialect.answer);
     return () => this.#begin();
   }
 
@@ -115,7 +125,10 @@ class Decoder {
   async #begin(): Promise<Step | undefined> {
     const { openings } = this.#job;
     if (!openings) return () => this.#speak();
-    for await (const _ of this.#tokens({ channel: "text", grammar: choiceGrammar(openings) })) {
+    // The token that closed the thoughts may have run on into words that were not yet under the grammar.
+    if (this.#draft.text.slice(this.#settled).trim() !== "") this.#draft.cut(this.#settled);
+    const sampling: Sampling = { channel: "text", grammar: choiceGrammar(openings) };
+    for await (const _ of this.#tokens(sampling, { mayRepeat: true })) {
       this.#say("text");
       if (openings.includes(this.#said.text)) return () => this.#speak();
     }
@@ -153,7 +166,9 @@ class Decoder {
       if (found.marker === tagged?.opener) return this.#open(tagged.form, found.marker.length, dialect.parallel);
       if (found.marker === dialect.stop) return async () => this.#finish();
       this.#settled += found.marker.length;
-      return found.marker === thinking.open ? () => this.#think() : this.#scan();
+      if (found.marker === thinking.open) return () => this.#think();
+      const startsAnswer = this.#said.text === "" && dialect.answer?.endsWith(found.marker);
+      return startsAnswer && this.#job.openings ? () => this.#begin() : this.#scan();
     }
     if (watching && silent && dialect.bare) {
       const bare = bareCallIn(pending);
@@ -210,7 +225,10 @@ class Decoder {
   }
 
   /** Adds tokens to the draft until the reply stops, and after each yields the text that is not yet settled. */
-  async *#tokens(sampling: Sampling, most = Number.POSITIVE_INFINITY): AsyncGenerator<string> {
+  async *#tokens(
+    sampling: Sampling,
+    { most = Number.POSITIVE_INFINITY, mayRepeat = false }: Bounds = {},
+  ): AsyncGenerator<string> {
     const { tokens } = this.#draft;
     const from = tokens.length;
     const full = (): boolean => tokens.length >= Math.min(most, this.#job.maxTokens);
@@ -223,7 +241,7 @@ class Decoder {
         }
         this.#draft.push(token);
         yield this.#draft.text.slice(this.#settled);
-        if (this.#dropCycle(sampling.channel, from)) return;
+        if (!mayRepeat && this.#dropCycle(sampling.channel, from)) return;
         if (full()) break;
       }
     }

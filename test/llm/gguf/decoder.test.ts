@@ -133,20 +133,39 @@ test("an end of turn that is only text ends the reply", async () => {
 
 const OPENINGS = ["At a:1 `<tool_call>`", "At a:2 `<think>`"];
 
+const FRAMED = {
+  dialect: DIALECTS.find(({ name }) => name === "harmony"),
+  thinking: thinkingIn("<|channel|>analysis<|message|>"),
+};
+const FRAMED_THOUGHTS = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>";
+
 test.each([
   ["at once", "", {}],
   ["after its thoughts", "Hm.</think>\n\n", { startsThinking: true }],
-  [
-    "after framed thoughts",
-    "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>",
-    {
-      dialect: DIALECTS.find(({ name }) => name === "harmony"),
-      thinking: thinkingIn("<|channel|>analysis<|message|>"),
-    },
-  ],
+  ["after framed thoughts", FRAMED_THOUGHTS, FRAMED],
+  ["after framed thoughts, with calls under no grammar", FRAMED_THOUGHTS, { ...FRAMED, grammar: false }],
+  ["in a frame, with no thoughts", "<|channel|>final<|message|>", FRAMED],
 ])("an answer takes up an opening %s, markers and all, and then goes on freely", async (_, before, changes) => {
   const script = `${before}${OPENINGS[0]} and so on.`;
   const reply = await written([script], { openings: OPENINGS, surface: [], ...changes });
   expect(reply).toMatchObject({ text: `${OPENINGS[0]} and so on.`, calls: [], replayed: script });
   expect(reply.held).toBe(`${before.endsWith("\n") ? "\n\n" : ""}${OPENINGS[0]}`);
+});
+
+test("a quoted line that repeats itself is not taken for a model that is lost", async () => {
+  const opening = `At a:1 [${"0,".repeat(58)}]`;
+  const reply = await written([`${opening} Zeros.`], { openings: [opening], surface: [] });
+  expect(reply).toMatchObject({ text: `${opening} Zeros.`, truncated: false });
+});
+
+test("words that come with the end of the thoughts give way to the opening", async () => {
+  const script = `Hm.</think>${OPENINGS[0]}`;
+  const changes = { openings: OPENINGS, surface: [], startsThinking: true };
+  const reply = await written(["Hm.</think>So", script], changes, ["k>So"]);
+  expect(reply).toMatchObject({ text: OPENINGS[0], replayed: script });
+});
+
+test("a cap that falls inside an opening marks the answer as cut", async () => {
+  const reply = await written([OPENINGS[0]], { openings: OPENINGS, surface: [], maxTokens: 6 });
+  expect(reply).toMatchObject({ text: "At a:1", replayed: "At a:1", truncated: true });
 });
