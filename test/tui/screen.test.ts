@@ -279,6 +279,12 @@ test.each([
   expect(stage.effects.includes("ring")).toBe(rings);
 });
 
+test("Esc is not offered for work that it cannot stop, nor a bar for a load of unknown length", async () => {
+  const stage = await createStage({ activity: "compacting" });
+  await stage.hear({ type: "progress", phase: "load", done: 0, total: 0 });
+  expect(stage.screen()).toMatch(/Loading the model · \d+s$/m);
+});
+
 test("with the bell off, neither a question nor a long turn rings", async () => {
   const stage = await createStage({ activity: "running", bell: false, question: approval() });
   await stage.wait(40_000);

@@ -10,8 +10,7 @@ import { type Action, actionOf } from "./keys.ts";
 import { amendMenu, closeMenu, moveSelection, neighbour } from "./menus.ts";
 import { answer } from "./questions.ts";
 import { cycleEffort, cycleMode } from "./settings.ts";
-import { GETTING_MODEL } from "./setup.ts";
-import { isIdle, openMenu, type State, type Step } from "./state.ts";
+import { GETTING_MODEL, isIdle, openMenu, type State, type Step } from "./state.ts";
 import { submit } from "./submit.ts";
 import { cancel } from "./turns.ts";
 

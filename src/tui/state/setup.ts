@@ -3,10 +3,8 @@ import type { Params, Setup } from "../../protocol/commands.ts";
 import { reopen } from "./attach.ts";
 import { fail, request, say } from "./effects.ts";
 import { showUnasked } from "./menus.ts";
-import type { Option, State } from "./state.ts";
+import { GETTING_MODEL, type Option, type State } from "./state.ts";
 import { send } from "./turns.ts";
-
-export const GETTING_MODEL = "Getting the model";
 
 /** Anything else that is typed at the choice of a model is a prompt. */
 const MODEL_NAME = /^\s*(hf:|[/~.])|\.gguf$/i;

@@ -139,6 +139,13 @@ export function isWorking(state: State): boolean {
   return state.status !== undefined && !state.offline && !isIdle(state) && !state.status.question;
 }
 
+export const GETTING_MODEL = "Getting the model";
+
+/** Esc stops a turn or a download. Other work, such as opening a session or an undo, runs to its end. */
+export function isStoppable({ status, pending }: State): boolean {
+  return status?.activity === "running" || pending === GETTING_MODEL;
+}
+
 export function openMenu(state: State): Menu | undefined {
   return state.menu ?? (state.page || state.asked?.answered ? undefined : state.asked);
 }

@@ -1,7 +1,7 @@
 /** Says what the turn is doing, how far it has got, for how long, and how to stop it. */
 import type { EventOf } from "../../protocol/events.ts";
 import type { Activity } from "../state/activity.ts";
-import type { State } from "../state/state.ts";
+import { isStoppable, type State } from "../state/state.ts";
 import { ACCENT, ACTIVE, clip, hang, joined, type Line, lineWidth, MUTED, spaces, span } from "./text.ts";
 import { bytes, count, duration, percent, plural } from "./words.ts";
 import { wrap } from "./wrap.ts";
@@ -33,7 +33,8 @@ type Report = { doing: string; extent?: Line; aside?: string };
 export function activityLines(state: State, activity: Activity, width: number): Line[] {
   const { doing, extent = [], aside } = reportOf(state, activity, width);
   const spinner = span(`${SPINNER[Math.floor(state.now / TICK_MS) % SPINNER.length]} `, ACCENT);
-  const clock = [span(` · ${duration((state.now - activity.startedAt) / 1000)} · Esc stops`, MUTED)];
+  const way = isStoppable(state) ? " · Esc stops" : "";
+  const clock = [span(` · ${duration((state.now - activity.startedAt) / 1000)}${way}`, MUTED)];
   const head = [spinner, span(doing)];
   const whole = [...joined([head, extent]), ...clock];
   const rows: Line[] =
