@@ -94,8 +94,9 @@ export async function qualify(
   if (profile.backend === "mock")
     return { findings: [warn("model", "The mock back end only echoes. Choose a real model to get work done.")] };
   const model = createModel(profile, settings);
-  const window = profile.contextTokens ?? (await model.window(undefined, options.report));
+  let window = profile.contextTokens;
   try {
+    window ??= await model.window(undefined, options.report);
     const { maxOutputTokens, reasoning } = profile;
     const terms = { window: window ?? COMFORTABLE_WINDOW, maxOutputTokens, effort: reasoning?.default };
     const trial = await runTrial(model, terms, options);
