@@ -1,11 +1,11 @@
 /** Follows one turn from a command that cannot be asked anything, and prints it as text or as JSON lines. */
-import { userConfigOf } from "../config/places.ts";
 import { NO_USAGE, withRequest } from "../machines/turn-types.ts";
 import type { Connection } from "../protocol/connection.ts";
 import type { Event, EventOf } from "../protocol/events.ts";
 import { printable } from "../protocol/printable.ts";
 import type { Launch, TurnResult } from "../protocol/values.ts";
 import { ending, resultFor } from "../rules/endings.ts";
+import { configFlagOf } from "./config-flag.ts";
 import { interruptible } from "./interrupts.ts";
 import { createNarrator, receiptOf } from "./narrate.ts";
 import { complain, print, printJson, showProgress, tell, warn } from "./output.ts";
@@ -91,8 +91,7 @@ function printEnding(result: TurnResult, { launch, session, json }: Turn, approv
   if (!json) for (const line of receiptOf(result)) tell(line);
   if (result.outcome !== "awaiting_approval") return;
 
-  const { path, named } = userConfigOf(launch);
-  const which = named ? `${session} --config '${path.replaceAll("'", "'\\''")}'` : session;
+  const which = session + configFlagOf(launch);
   if (approval) tell(`${approval.title} needs approval: ${approval.reason}`);
   tell(`  turnstile approve ${which}\n  turnstile reject ${which} [--reason TEXT]`);
 }

@@ -39,6 +39,16 @@ test("a change is reviewed, approved, shown by /diff and undone", async () => {
   expect(await terminal.restored()).toBe(0);
 });
 
+test("the way back names the config that the interface was started with", async () => {
+  const world = await createWorld();
+  world.files({ "my config.toml": 'profiles.echo.backend = "mock"' });
+  const terminal = await openTerminal(world, { args: ["--local", "--config", "my config.toml"], columns: 240 });
+  terminal.enter("!true");
+  await terminal.sees(/exit code 0/);
+  terminal.enter("/quit");
+  await terminal.sees(/To come back: turnstile --local --config '\/.*my config\.toml' --session /);
+});
+
 test("an approval outlasts quitting, is offered on the next start, and so is the prompt history", async () => {
   const world = await createWorld();
   world.files({ "soil.js": SOIL });

@@ -3,6 +3,7 @@ import { expandPath } from "../../config/places.ts";
 import type { Launch } from "../../protocol/values.ts";
 import { lastingConnection } from "../../service/lasting.ts";
 import { reachRemotely, readPairing } from "../../service/remote/pairing.ts";
+import { configFlag } from "../config-flag.ts";
 import { lend } from "../connect.ts";
 import { type Options, targetOf } from "../options.ts";
 import { requireTerminal } from "./tui.ts";
@@ -16,7 +17,7 @@ export async function connect(
   const { runTui } = await import("../../tui/run-tui.ts");
   // This machine's environment, with its keys, stays on this machine.
   const launch = { cwd: pairing.workspace, env: {}, flags };
-  const command = `turnstile connect --config ${config}`;
+  const command = `turnstile connect${configFlag(config)}`;
   return lend(await lastingConnection(reachRemotely(pairing)), (connection) =>
     runTui({ connection, launch, target: targetOf(options), mode: options.mode, command }),
   );

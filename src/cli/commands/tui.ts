@@ -1,6 +1,7 @@
 /** `turnstile` with no command: the full-screen interface. */
 import { TurnstileError } from "../../protocol/errors.ts";
 import type { Launch } from "../../protocol/values.ts";
+import { configFlagOf } from "../config-flag.ts";
 import { withLastingConnection } from "../connect.ts";
 import { type Options, targetOf } from "../options.ts";
 import { isTerminal } from "../output.ts";
@@ -9,7 +10,7 @@ export async function tui(launch: Launch, options: Options): Promise<number> {
   requireTerminal();
   const { runTui } = await import("../../tui/run-tui.ts");
   const { mode, local: alone } = options;
-  const command = alone ? "turnstile --local" : "turnstile";
+  const command = `turnstile${alone ? " --local" : ""}${configFlagOf(launch)}`;
   return withLastingConnection(launch, options, (connection) =>
     runTui({ connection, launch, target: targetOf(options), mode, command, alone }),
   );
