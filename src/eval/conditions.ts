@@ -1,4 +1,4 @@
-/** The settings that a case runs with: the user's model and aids, and none of the user's permissions. */
+/** The settings that a case runs with: the user's model, aids and prohibitions, and none of the user's permissions. */
 import { delimiter, dirname } from "node:path";
 import type { Aids, Profile, Settings } from "../domain/settings.ts";
 import type { GateName } from "../protocol/values.ts";
@@ -33,7 +33,7 @@ export function evalSettings(user: Modelled, { without, unsandboxed }: Choices):
     approval: "auto",
     allow: [],
     // These two reach the network from outside the sandbox.
-    deny: ["WebFetch", "WebSearch"],
+    deny: [...user.deny, "WebFetch", "WebSearch"],
     sandbox: unsandboxed ? "off" : "on",
     check: undefined,
     checkTimeoutMs: CHECK_TIMEOUT_MS,

@@ -36,11 +36,14 @@ export class Lab {
   readonly #root = realpathSync(mkdtempSync(join(tmpdir(), "turnstile-eval-")));
   readonly #options: LabOptions;
   readonly #host: Host;
+  readonly #remove = (): void => rmSync(this.#root, { recursive: true, force: true });
   #settings?: Settings;
 
   constructor(options: LabOptions) {
     const home = join(this.#root, "home");
     mkdirSync(home);
+    // A second Ctrl+C exits without closing.
+    process.once("exit", this.#remove);
     this.#options = options;
     this.#host = createHost({
       home,
@@ -77,7 +80,8 @@ export class Lab {
 
   async close(): Promise<void> {
     await this.#host.close();
-    rmSync(this.#root, { recursive: true, force: true });
+    process.off("exit", this.#remove);
+    this.#remove();
   }
 
   /** Follows a turn to its end, rejecting whatever asks for approval. */

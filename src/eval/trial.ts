@@ -30,13 +30,16 @@ export type Trial = z.infer<typeof Trial>;
 export function readTrials(path: string): Trial[] {
   addTo(path, "");
   const lines = readFileSync(path, "utf8").split("\n");
-  return lines.flatMap((line, at) => {
+  const trials = lines.flatMap((line, at) => {
     try {
       return line.trim() ? [Trial.parse(JSON.parse(line))] : [];
     } catch {
       throw new TurnstileError("usage", `${path}:${at + 1} is not a finished case. Remove it, or name another file.`);
     }
   });
+  // An editor may have dropped the last line feed, and the next case would then join that line.
+  if (lines.at(-1) !== "") addTo(path, "\n");
+  return trials;
 }
 
 export function keepTrial(path: string, trial: Trial): void {

@@ -118,6 +118,22 @@ test("what asks is rejected and the turn goes on, though the user's own approval
   expect(existsSync(file_path)).toBe(false);
 });
 
+test("the user's deny rules still hold", async () => {
+  const { t, report } = await evalWorld([call("Read", { file_path: lookup.file })], { deny: ["Read(*.js)"] });
+  await report(...ONE("lookup"), "--gate", "off");
+  expect(t.requests).toHaveLength(3);
+  expect(t.requests[2].text).not.toContain(lookup.fact);
+});
+
+test("a kept file that lost its last line feed can be added to", async () => {
+  const { t, report } = await evalWorld(rightly);
+  const flags = [...ONE("lookup"), "--keep", "kept.jsonl"];
+  await report(...flags, "--gate", "off");
+  t.files({ "kept.jsonl": t.read("kept.jsonl").trim() });
+  await report(...flags);
+  expect(await report(...flags)).toMatchObject({ finished: 2 });
+});
+
 test("the model's code is tested in the sandbox, which hides the user's config", async (context) => {
   await needSandbox(context);
   const script = [];
