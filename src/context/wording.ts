@@ -45,7 +45,7 @@ export function observationText({ call, by }: OpenCall, text: string): string {
  */
 export function questionAgain(prompt: string, best: readonly Place[]): string {
   if (best.length === 0) return `[Now answer, citing path:line] ${gist(prompt, 200)}`;
-  const places = best.map(({ path, line }) => `at ${path}:${line}`).join(" and ");
+  const places = best.map((place) => `at ${citationOf(place)}`).join(" and ");
   const matches = best.length === 1 ? "match is" : "matches are";
   return `[Now answer] ${gist(prompt, 200)}\n[Say where it is, as path:line. The best ${matches} ${places}.]`;
 }
@@ -55,11 +55,14 @@ export function openingsOf(quotes: readonly Quote[]): string[] {
   return [...new Set(quotes.map(openingOf)), "It is at none of the lines that I was shown."];
 }
 
-function openingOf({ path, line, text }: Quote): string {
+function citationOf({ path, line }: Place): string {
   const target = path.replace(/[%#:"<>]/g, encodeURIComponent);
-  const place = PLAIN_PATH.test(path) ? `${path}:${line}` : `[${path}:${line}](<${target}>)`;
+  return PLAIN_PATH.test(path) ? `${path}:${line}` : `[${path}:${line}](<${target}>)`;
+}
+
+function openingOf({ path, line, text }: Quote): string {
   const quote = gist(text, QUOTED);
-  return `It is at ${place}:\n\`\`\`\n${MISREAD.test(quote) ? `${line}| ` : ""}${quote}\n\`\`\``;
+  return `It is at ${citationOf({ path, line })}:\n\`\`\`\n${MISREAD.test(quote) ? `${line}| ` : ""}${quote}\n\`\`\``;
 }
 
 export function endingText({ outcome, text }: TurnResult): string {
