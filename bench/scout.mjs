@@ -1,5 +1,5 @@
 // Usage: node bench/scout.mjs [tuning] [held-out] [speed] [--misses]
-import { judge, questionsOf } from "./scout/hits.mjs";
+import { generalScouted, judge, questionsOf } from "./scout/hits.mjs";
 import { speedRows } from "./scout/speed.mjs";
 
 const asked = process.argv.slice(2).filter((argument) => !argument.startsWith("--"));
@@ -9,8 +9,14 @@ for (const part of ["tuning", "held-out"].filter(wants)) {
   const rows = {};
   const all = {};
   for (const question of questionsOf(part)) {
-    const { shown, file, line, lead } = await judge(question);
-    const marks = { questions: true, shown, "first lead: right file": file, "first lead: right line": line };
+    const { shown, file, line, lead, unasked } = await judge(question);
+    const marks = {
+      questions: true,
+      shown,
+      "first lead: right file": file,
+      "first lead: right line": line,
+      "scouted in auto": unasked,
+    };
     rows[question.kind] ??= {};
     for (const row of [rows[question.kind], all]) {
       for (const [column, mark] of Object.entries(marks)) row[column] = (row[column] ?? 0) + Number(mark);
@@ -21,5 +27,6 @@ for (const part of ["tuning", "held-out"].filter(wants)) {
   }
   console.log(part);
   console.table({ ...rows, all });
+  console.log(`General questions that get passages in auto mode: ${await generalScouted(part)}`);
 }
 if (wants("speed")) console.table(await speedRows());

@@ -2,7 +2,7 @@
 // Most definitions and uses were picked by script from syntax trees; the other questions and their lines are model-labelled.
 import { readFileSync } from "node:fs";
 import { corpus } from "./corpora.mjs";
-import { scout } from "./in-process.mjs";
+import { isScoutedUnasked, scout } from "./in-process.mjs";
 
 export function questionsOf(part) {
   const lines = readFileSync(new URL(`${part}.jsonl`, import.meta.url), "utf8")
@@ -29,5 +29,19 @@ function verdictOn({ sightings, found: [lead] }, { kind, answers }) {
 
 export async function judge(question) {
   const { evidence } = await scout(corpus(question.package), question.question);
-  return { ...verdictOn(evidence, question), lead: evidence.found[0] };
+  const unasked = await isScoutedUnasked(corpus(question.package), question.question);
+  return { ...verdictOn(evidence, question), lead: evidence.found[0], unasked };
+}
+
+/** Model-written questions that are about no project, each put to every package. Passages would only cost tokens. */
+export async function generalScouted(part) {
+  const questions = readFileSync(new URL("general.txt", import.meta.url), "utf8")
+    .trim()
+    .split("\n");
+  const packages = new Set(questionsOf(part).map((question) => question.package));
+  let scouted = 0;
+  for (const name of packages) {
+    for (const question of questions) scouted += Number(await isScoutedUnasked(corpus(name), question));
+  }
+  return `${scouted} of ${packages.size * questions.length}`;
 }

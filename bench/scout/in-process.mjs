@@ -4,11 +4,18 @@ import { load } from "../apparatus.mjs";
 import { CACHE } from "./corpora.mjs";
 
 const ROOM = 6800;
-const { scoutTool } = await load("src/tools/scout/scout.ts");
+const { scoutTool, routeOf, clueIn } = await load("src/tools/scout/scout.ts", "src/rules/route.ts");
 
-export async function scout(workspace, question) {
+export async function scout(workspace, question, needs) {
   const tools = { grepTimeoutMs: 60_000, grepMaxBytes: 20_000_000 };
   const settings = { workspace, home: join(CACHE, "home"), userHome: CACHE, deny: [], childEnv: process.env, tools };
   const context = { settings, room: ROOM, signal: new AbortController().signal };
-  return scoutTool.run(await scoutTool.plan({ question }, context), context);
+  return scoutTool.run(await scoutTool.plan({ question, needs }, context), context);
+}
+
+/** Whether the question gets any passages in `auto` mode. */
+export async function isScoutedUnasked(workspace, question) {
+  if (routeOf(question) === "lookup") return true;
+  const needs = clueIn(question);
+  return needs !== undefined && (await scout(workspace, question, needs)).text !== "";
 }

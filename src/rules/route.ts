@@ -2,6 +2,8 @@
 import type { Route } from "../protocol/values.ts";
 import { mentionsIn } from "./mentions.ts";
 
+export type Clue = "name" | "words";
+
 const LONGEST_QUESTION = 400;
 /** A pasted log may run to megabytes, and what a prompt is about comes at its start. */
 const OPENING = 4000;
@@ -21,6 +23,7 @@ const ASKS_FOR_WORK = [
   /(?:[,;:]|\s[-–—]|\b(?:and|also))\s+(?:fix|add|write|save|make|change|update|rename|remove|delete|move|run)\b/i,
   /\band\s+(?!wh|how|do\b|the\b)[a-z]{2,20}(?<!s|ed|ing|are)\s+(?:it|them|an?|the|[a-z]+[A-Z_]\w+)\b/,
 ];
+const ASKS_FOR_ADVICE = /\b(?:you|your|we|should|difference|best|better)\b|^(?:how (?:to|do I)|what(?: is|'s) an?)\b/i;
 const ABOUT_WHAT_HAPPENED =
   /\b(?:was|were|did|earlier|above|just|so far|failing|broken|wrong with|(?:this|that|last) (?:error|output|command))\b|\b(?:is|are|does|do) (?:that|it|they|those) \w+\W*$/i;
 /** Only a command can answer these. */
@@ -42,14 +45,8 @@ const ASKS_ABOUT_ONE_NAME =
   /^(?:(what is|what's)|(?:how|what) does|explain) `?(\w{3,60})[()`]{0,3}(?: work| do| return)?\W{0,3}$/i;
 
 export function routeOf(prompt: string): Route {
-  if (prompt.length > LONGEST_QUESTION) return "task";
-  const sentences = prompt
-    .trim()
-    .split(/(?<=[.?!])\s+|\n+/)
-    .map((sentence) => sentence.replace(PREAMBLE, ""));
-  return !NEEDS_A_COMMAND.test(prompt) && sentences.every(isPlainQuestion) && sentences.some(isAboutWorkspace)
-    ? "lookup"
-    : "task";
+  const sentences = sentencesToRead(prompt);
+  return sentences.every(isPlainQuestion) && sentences.some(isAboutWorkspace) ? "lookup" : "task";
 }
 
 /** The one name that a question is about. Whether that is this workspace's or anyone's, only the disk can tell. */
@@ -59,9 +56,14 @@ export function soleNameIn(prompt: string): string | undefined {
   return whatIs && !namesCode(prompt) ? undefined : name;
 }
 
-/** A task is worth scouting when it may name something here. */
-export function mayNameCode(prompt: string): boolean {
-  return soleNameIn(prompt) !== undefined || namesCode(prompt);
+/**
+ * What the workspace must hold for a task to be worth scouting: what it names, or the words of a question such as
+ * "What is the default timeout?", which might be about any code.
+ */
+export function clueIn(prompt: string): Clue | undefined {
+  if (soleNameIn(prompt) !== undefined || namesCode(prompt)) return "name";
+  const sentences = sentencesToRead(prompt);
+  return sentences.length > 0 && sentences.every(mayAskAboutCode) ? "words" : undefined;
 }
 
 export function namesCode(prompt: string): boolean {
@@ -75,6 +77,20 @@ export function namesCode(prompt: string): boolean {
 /** Leaves out the likes of "and/or", which nobody can tell from a folder without the disk. */
 function namesFile(written: string): boolean {
   return !/^\w+\/\w+$/.test(written) || /^(?:src|lib|tests?|docs)\//.test(written);
+}
+
+/** None, if the prompt is no question that reading could answer. */
+function sentencesToRead(prompt: string): string[] {
+  if (prompt.length > LONGEST_QUESTION || NEEDS_A_COMMAND.test(prompt)) return [];
+  return prompt
+    .trim()
+    .split(/(?<=[.?!])\s+|\n+/)
+    .map((sentence) => sentence.replace(PREAMBLE, ""));
+}
+
+function mayAskAboutCode(sentence: string): boolean {
+  const isAboutElse = [ABOUT_WHAT_HAPPENED, ABOUT_ELSEWHERE, ASKS_FOR_ADVICE].some((sign) => sign.test(sentence));
+  return (ASKS.test(sentence) || /^can\b/i.test(sentence)) && !isAboutElse;
 }
 
 function isPlainQuestion(sentence: string): boolean {

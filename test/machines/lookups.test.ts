@@ -161,6 +161,32 @@ describe("the other gates", () => {
     expect(core.requests[1].fresh).toBe("How does photosynthesis work?");
   });
 
+  test.each([
+    ["What is the default timeout?", true],
+    ["What happens if I send after the socket is closed?", true],
+    ["Can a closed socket send?", true],
+    ["What is the default search engine of most browsers?", false],
+    ["What is this?", false],
+    ["Raise the default timeout.", false],
+  ])(
+    "a question that names no code is scouted only if a passage holds most of its words: %s",
+    async (prompt, shown) => {
+      const core = await createCore(STRICT);
+      core.world.files({
+        "src/wire.js": `export const DEFAULT_TIMEOUT = 30;
+
+export function send(socket) {
+  if (socket.closed) throw new Error("too late");
+}
+`,
+      });
+      core.play(() => say("Like so."));
+      const result = await (await core.open()).turn(prompt);
+      expect(core.requests[0].fresh.includes("src/wire.js")).toBe(shown);
+      expect([result.outcome, core.requests[0].surface.includes("Write")]).toEqual(["answered", true]);
+    },
+  );
+
   test("off neither scouts nor checks", async () => {
     const { core, result } = await lookup({ gate: "off" }, [say("In compost.js:9.")]);
     expect([result.outcome, result.citations, core.requests[0].text.includes("LIME")]).toEqual(["answered", [], false]);

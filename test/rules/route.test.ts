@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { namesCode, routeOf } from "../../src/rules/route.ts";
+import { clueIn, namesCode, routeOf } from "../../src/rules/route.ts";
 
 test.each([
   "Where is taxFor defined?",
@@ -79,6 +79,17 @@ test.each(["Carry on.", "Say hello.", "Use Node.js and/or TypeScript, e.g. v1.2.
   "a task that names none is not: %s",
   (prompt) => expect(namesCode(prompt)).toBe(false),
 );
+
+test.each([
+  "What is a closure?",
+  "How do I undo a commit?",
+  "What did the server send?",
+  "Which tests fail?",
+  "Can you raise the timeout?",
+  "What is the default encoding in Python?",
+])("a question about the world, the conversation or a command is not scouted: %s", (prompt) => {
+  expect([routeOf(prompt), clueIn(prompt)]).toEqual(["task", undefined]);
+});
 
 test("a prompt of megabytes is routed", () => {
   const prompt = `Where is taxFor defined? ${"a_".repeat(4 << 20)}`;

@@ -10,7 +10,7 @@ import { withoutModel } from "../../rules/endings.ts";
 import { GATES } from "../../rules/gates.ts";
 import { mentionsIn } from "../../rules/mentions.ts";
 import { type Reference, referencesIn } from "../../rules/references.ts";
-import { mayNameCode } from "../../rules/route.ts";
+import { clueIn } from "../../rules/route.ts";
 import type { Ports } from "../ports.ts";
 import { ended, type TurnContext, type Verdict } from "../turn-types.ts";
 import { callEntry, contextFor, failure, judge, perform } from "./calls.ts";
@@ -38,7 +38,7 @@ export function errandsFor({ journal, rig }: Ports): Errands | undefined {
   const errands = {
     references: referencesIn(prompt),
     recalls: scouts && gate.recalls && journal.state.compacted,
-    searches: scouts && (terms.route === "lookup" || mayNameCode(head(prompt, LONGEST_QUESTION))),
+    searches: scouts && (terms.route === "lookup" || clueIn(head(prompt, LONGEST_QUESTION)) !== undefined),
   };
   return errands.references.length > 0 || errands.recalls || errands.searches ? errands : undefined;
 }
@@ -66,7 +66,7 @@ export async function scout(ports: Ports, _: TurnContext, signal: AbortSignal): 
   const isDirected = reads.length > 0 && journal.turn.terms.route === "task";
   if (!searches || isDirected || left < share / 4) return rig.model ? { kind: "ready" } : noModel(ports, "");
   const room = roomWithin(occupancyOf(ports, QUESTION_AGAIN), left);
-  const input = { question, ...(journal.turn.terms.route === "task" && { namedOnly: true }) };
+  const input = { question, ...(journal.turn.terms.route === "task" && { needs: clueIn(question) }) };
   const found = await observe(ports, { tool: "Scout", arguments: input }, room, signal);
   return rig.model ? { kind: "ready" } : noModel(ports, found.text);
 }

@@ -11,6 +11,8 @@ import { finderFor, stemOf, wordsOf } from "./terms.ts";
 
 export interface Passage extends Pick<Candidate, "source" | "lines" | "comments" | "chunk"> {
   score: number;
+  /** How many of the question's terms it holds, from 0 to 1. A whole file has no such figure. */
+  coverage?: number;
   /** The lines to show first, the most telling in front. */
   focus: number[];
   /** Only the surroundings of `focus` matter, as for a call site. */
@@ -58,7 +60,7 @@ export function rank(sources: readonly Source[], asked: Query): Passage[] {
     const focus = [...at, ...focusOf(candidate, relevance, query)];
     const glimpse =
       query.intent === "uses" || (isName && query.onlySymbols && (role === "uses" || role === "mentions"));
-    return [{ source, lines, comments, chunk, score, focus, glimpse }];
+    return [{ source, lines, comments, chunk, score, coverage, focus, glimpse }];
   });
   passages.push(...sources.flatMap((source) => namedFile(source, query, unit * (standings.get(source) ?? 1))));
   passages.sort((a, b) => b.score - a.score);

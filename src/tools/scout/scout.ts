@@ -4,8 +4,8 @@ import type { Plan, RunContext, Tool, ToolOutput } from "../../domain/tool.ts";
 
 const ScoutInput = z.object({
   question: z.string(),
-  /** For a task: passages that merely share its words would mislead, so a file or symbol that it names must be there. */
-  namedOnly: z.boolean().optional(),
+  /** For a task: passages that merely share some of its words would mislead, so this clue must be found first. */
+  needs: z.enum(["name", "words"]).optional(),
 });
 type ScoutInput = z.infer<typeof ScoutInput>;
 
@@ -19,16 +19,16 @@ export const scoutTool: Tool<ScoutInput, ScoutInput> = {
   description: "Finds and shows the passages that best answer a question about the workspace.",
   input: ScoutInput,
 
-  async plan({ question, namedOnly }: ScoutInput): Promise<Plan<ScoutInput>> {
+  async plan({ question, needs }: ScoutInput): Promise<Plan<ScoutInput>> {
     return {
       effect: "read",
       title: "Scout the workspace",
-      payload: { question: question.slice(0, OPENING), namedOnly },
+      payload: { question: question.slice(0, OPENING), needs },
     };
   },
 
   async run({ payload }: Plan<ScoutInput>, context: RunContext): Promise<ToolOutput> {
     const { survey } = await import("./survey.ts");
-    return survey(payload.question, context, payload.namedOnly);
+    return survey(payload.question, context, payload.needs);
   },
 };
