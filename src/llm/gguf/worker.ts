@@ -3,6 +3,7 @@ import { ModelError } from "../../domain/model.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { type Engine, loadEngine } from "./engine.ts";
 import type { FromWorker, Order, Result, ToWorker } from "./messages.ts";
+import { paced } from "./pacing.ts";
 
 let engine: Engine | undefined;
 let current = new AbortController();
@@ -12,9 +13,9 @@ function die(): void {
   process.kill(process.pid, "SIGKILL");
 }
 
-function send(message: FromWorker): void {
+const send = paced((message: FromWorker): void => {
   process.send?.(message, (error: Error | null) => error && die());
-}
+});
 
 async function carryOut(order: Order, signal: AbortSignal): Promise<Result> {
   switch (order.type) {
