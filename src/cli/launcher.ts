@@ -10,8 +10,11 @@ declare const PROGRAM_HASH: string;
 
 const beside = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 const filename = beside("program.cjs");
-// V8 caches only the functions that have run, so turns keep a cache of their own.
-const cachePath = beside(`${PROGRAM_HASH}-${process.argv[2] === "run" ? "run" : "other"}.cache`);
+const args = process.argv.slice(2);
+// V8 caches only the functions that have run, so each command keeps a cache of its own, and its help writes none.
+const command = args[0]?.match(/^[a-z]+$/)?.[0] ?? "interface";
+const onlyDescribes = args.some((arg) => ["-h", "--help", "-V", "--version"].includes(arg));
+const cachePath = beside(`${PROGRAM_HASH}-${command}.cache`);
 
 function readCache(): Buffer | undefined {
   try {
@@ -32,5 +35,7 @@ function saveCache(script: Script): void {
 
 const cachedData = readCache();
 const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
-if (!cachedData || script.cachedDataRejected) process.on("exit", (code) => code === 0 && saveCache(script));
+if (!onlyDescribes && (!cachedData || script.cachedDataRejected)) {
+  process.on("exit", (code) => code === 0 && saveCache(script));
+}
 script.runInThisContext()(createRequire(filename), filename);
